@@ -1,0 +1,16 @@
+"""The English tokenizer."""
+
+from textmine import Tokenizer, WordTokenizer, hookimpl
+
+
+class English(WordTokenizer):
+    """English: spaCy's rules for contractions and abbreviations, Snowball stems."""
+
+    name = "english"
+    language = "en"
+    spacy_rules = True
+
+
+@hookimpl
+def textmine_tokenizers() -> list[type[Tokenizer]]:
+    return [English]

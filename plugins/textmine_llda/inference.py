@@ -1,0 +1,113 @@
+"""A new document's mixture of labels, theta, with phi frozen.
+
+Both kernels take the counts and phi's excess as CSR arrays: data, indices, index pointer.
+"""
+
+import numpy as np
+
+from textmine import Array, kernel
+
+Csr = tuple[Array, Array, Array]
+
+_SETTLED = 1e-4
+_GATHERED_CELLS = 1 << 22
+
+
+@kernel()
+def _gather(phi: Csr, floor: Array, word: int, row: Array) -> None:
+    """A word's probability under each label, scaled to sum to 1. Word -1 is an unknown one."""
+    for k in range(len(floor)):
+        row[k] = floor[k]
+    total = floor.sum()
+    if word >= 0:
+        for i in range(phi[2][word], phi[2][word + 1]):
+            row[phi[1][i]] += phi[0][i]
+            total += phi[0][i]
+    scale = np.float32(1 / total if total else 0)
+    for k in range(len(floor)):
+        row[k] *= scale
+
+
+@kernel(fastmath=True)
+def em(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, steps: int) -> Array:
+    """theta_k ← (alpha + Σ_w x_w theta_k phi_kw / Σ_j theta_j phi_jw) / (n + K alpha)
+
+    Unknown words are left out: they would only favour the labels with the least training text.
+    """
+    counts, words, bounds = x
+    labels = len(floor)
+    width = (labels + 15) // 16 * 16  # Whole vector registers.
+    result = np.empty((len(unknown), labels))
+    room = max(1, min(np.diff(bounds).max(), _GATHERED_CELLS // width))
+    rows = np.zeros((room, width), np.float32)
+    theta, gain = np.zeros(width, np.float32), np.empty(width, np.float32)
+    for d in range(len(unknown)):
+        first, size = bounds[d], bounds[d + 1] - bounds[d]
+        theta[:labels] = 1 / labels
+        for step in range(steps):
+            gain[:] = 0
+            for i in range(size):
+                row = np.uint64(i if size <= room else 0)
+                if step == 0 or size > room:
+                    _gather(phi, floor, words[first + i], rows[row])
+                likelihood = np.float32(1e-30)
+                for k in range(width):
+                    likelihood += theta[k] * rows[row, k]
+                weight = np.float32(counts[first + i]) / likelihood
+                for k in range(width):
+                    gain[k] += weight * rows[row, k]
+            total = np.float32(0)
+            for k in range(labels):
+                gain[k] = np.float32(alpha) + theta[k] * gain[k]
+                total += gain[k]
+            change = np.float32(0)
+            for k in range(labels):
+                change += abs(gain[k] / total - theta[k])
+                theta[k] = gain[k] / total
+            if change < _SETTLED:
+                break
+        for k in range(labels):
+            result[d, k] = theta[k]
+    return result
+
+
+@kernel(fastmath=True)
+def gibbs(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, sweeps: int) -> Array:
+    """p(z_i = k) ∝ (n_dk + alpha) phi_kw, averaged over the second half of the sweeps.
+
+    An unknown word has phi's floor. The random numbers come from the document's own counts.
+    """
+    counts, words, bounds = x
+    labels = len(floor)
+    result = np.zeros((len(unknown), labels))
+    row, cumulative = np.empty(labels, np.float32), np.empty(labels)
+    for d in range(len(unknown)):
+        state, length = np.uint64(unknown[d]), np.int64(unknown[d])
+        for i in range(bounds[d], bounds[d + 1]):
+            state = (state ^ np.uint64(words[i] * 1021 + counts[i])) * np.uint64(0x100000001B3)
+            length += counts[i]
+        assigned = np.zeros(length, np.int32)
+        weights = np.full(labels, alpha)
+        for sweep in range(sweeps + 1):  # The first only places the tokens.
+            token = 0
+            for i in range(bounds[d], bounds[d + 1] + 1):
+                known = i < bounds[d + 1]
+                _gather(phi, floor, words[i] if known else -1, row)
+                for _ in range(counts[i] if known else unknown[d]):
+                    weights[assigned[token]] -= sweep > 0
+                    total = 0.0
+                    for k in range(labels):
+                        total += weights[k] * row[k]
+                        cumulative[k] = total
+                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                    target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total
+                    z = 0
+                    for k in range(labels - 1):
+                        z += cumulative[k] <= target
+                    assigned[token] = z
+                    weights[z] += 1
+                    token += 1
+            if sweep > sweeps // 2:
+                for k in range(labels):
+                    result[d, k] += weights[k] / (length + labels * alpha) / (sweeps - sweeps // 2)
+    return result

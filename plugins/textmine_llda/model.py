@@ -1,0 +1,68 @@
+"""Labeled LDA: a topic for each label, and each word assigned to one of its document's labels.
+
+With token i taken out of the counts, and k among the labels of its document d:
+
+    p(z_i = k) ∝ (n_dk + alpha) (n_kw + beta) / (n_k + V beta)
+    phi_kw = (n_kw + beta) / (n_k + V beta)
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from textmine import Array, Features, Model, Sparse, TermTable, Training, option
+
+from .classifiers import LldaC
+
+
+class LabeledLda(Model):
+    """Labeled LDA: a distribution over terms for each label, by collapsed Gibbs sampling."""
+
+    name = "llda"
+    classifier = "llda-c"
+
+    alpha: float | None = option(
+        None, "The prior of each label in a document; by default 50/K.", gt=0
+    )
+    beta: float = option(0.1, "The prior of each term in a label.", gt=0)
+    sweeps: int = option(100, "Gibbs sweeps over the documents that have several labels.", ge=1)
+
+    counts_: Sparse
+    """n_kw, as terms by labels."""
+
+    def fit(self, training: Training) -> None:
+        terms, labels = training.features.terms, training.labels
+        # A document with one label has nothing to sample.
+        shares = labels.astype(np.float64)
+        several = np.diff(labels.indptr) > 1
+        shares.data[np.repeat(several, np.diff(labels.indptr))] = 0
+        self.counts_ = (shares.T.tocsr() @ terms).T.tocsr()
+        if several.any():
+            from .sampling import share_out
+
+            alpha = self.alpha or 50 / labels.shape[1]
+            self.counts_ = share_out(
+                terms[several],
+                labels[several],
+                self.counts_,
+                alpha,
+                self.beta,
+                self.sweeps,
+                training.seed,
+            )
+
+    def topic_words(self) -> TermTable:
+        return self._phi
+
+    def topic_prior(self) -> float:
+        return self.alpha or 50 / self.counts_.shape[1]
+
+    def mixtures(self, features: Features) -> Array:
+        return LldaC().score(self, features)
+
+    @cached_property
+    def _phi(self) -> TermTable:
+        totals = self.counts_.sum(axis=0) + self.counts_.shape[0] * self.beta
+        excess = self.counts_.copy()
+        excess.data = excess.data / totals[excess.indices]
+        return TermTable(excess, self.beta / totals)

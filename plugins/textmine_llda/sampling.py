@@ -1,0 +1,97 @@
+"""Collapsed Gibbs sampling over the documents that have several labels."""
+
+import numpy as np
+
+from textmine import Array, Sparse, kernel
+
+
+def share_out(
+    terms: Sparse, labels: Sparse, fixed: Sparse, alpha: float, beta: float, sweeps: int, seed: int
+) -> Sparse:
+    """n_kw as terms by labels: `fixed`, plus these documents' counts, shared among their labels.
+
+    The shares are the mean over the second half of the sweeps.
+    """
+    possible = (terms.T @ labels).tocsr().astype(np.float64)
+    possible.sort_indices()
+    rows = np.repeat(np.arange(possible.shape[0]), np.diff(possible.indptr))
+    possible.data = _sample(
+        (terms.data, terms.indices, terms.indptr),
+        (labels.indices, labels.indptr),
+        (possible.indices, possible.indptr),
+        fixed[rows, possible.indices] + beta if possible.nnz else possible.data,
+        fixed.sum(axis=0) + terms.shape[1] * beta,
+        alpha,
+        sweeps,
+        seed,
+    )
+    return fixed + possible
+
+
+@kernel(fastmath=True)
+def _sample(
+    terms: tuple[Array, Array, Array],
+    labels: tuple[Array, Array],
+    pattern: tuple[Array, Array],
+    word_counts: Array,
+    totals: Array,
+    alpha: float,
+    sweeps: int,
+    seed: int,
+) -> Array:
+    """The mean count of each cell of `pattern`. `word_counts` and `totals` include the prior."""
+    counts, words, word_bounds = terms
+    topics, topic_bounds = labels
+    # The cell of each document's each word under each of its labels, in the order of a sweep.
+    cells = np.empty(
+        (np.diff(word_bounds).astype(np.int64) * np.diff(topic_bounds)).sum(), np.uint32
+    )
+    cell = 0
+    for d in range(len(word_bounds) - 1):
+        for i in range(word_bounds[d], word_bounds[d + 1]):
+            place = pattern[1][words[i]]
+            for j in range(topic_bounds[d], topic_bounds[d + 1]):
+                while pattern[0][place] != topics[j]:
+                    place += 1
+                cells[cell] = place
+                cell += 1
+
+    assigned = np.zeros(counts.sum(), np.uint32)
+    document_counts = np.full(len(topics), alpha)
+    cumulative = np.empty(len(totals))
+    before, mean = word_counts.copy(), np.zeros(len(word_counts))
+    state = np.uint64(seed)
+    for sweep in range(sweeps + 1):  # The first only places the tokens.
+        token = cell = np.uint64(0)
+        placed = 1.0 if sweep else 0.0
+        for d in range(len(word_bounds) - 1):
+            first, size = (
+                np.uint64(topic_bounds[d]),
+                np.uint64(topic_bounds[d + 1] - topic_bounds[d]),
+            )
+            for i in range(word_bounds[d], word_bounds[d + 1]):
+                for _ in range(counts[i]):
+                    z = np.uint64(assigned[token])
+                    document_counts[first + z] -= placed
+                    word_counts[cells[cell + z]] -= placed
+                    totals[np.uint32(topics[first + z])] -= placed
+                    total = 0.0
+                    for j in range(size):
+                        weight = document_counts[first + j] * word_counts[cells[cell + j]]
+                        total += weight / totals[np.uint32(topics[first + j])]
+                        cumulative[j] = total
+                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                    target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total
+                    z = np.uint64(0)
+                    for j in range(size - np.uint64(1)):
+                        z += np.uint64(cumulative[j] <= target)
+                    assigned[token] = z
+                    document_counts[first + z] += 1
+                    word_counts[cells[cell + z]] += 1
+                    totals[np.uint32(topics[first + z])] += 1
+                    token += np.uint64(1)
+                cell += size
+        if sweep > sweeps // 2:
+            for place in range(len(mean)):
+                mean[place] += np.rint(word_counts[place] - before[place])
+    return mean / (sweeps - sweeps // 2)

@@ -1,0 +1,21 @@
+"""The standard metrics."""
+
+from textmine import Metric, hookimpl
+
+from .by_document import Accuracy, F1AtK, PrecisionAtK
+from .by_label import AveragedF1, MacroF1, MicroF1, PooledF1, Precision, Recall
+
+
+@hookimpl
+def textmine_metrics() -> list[type[Metric]]:
+    return [
+        Accuracy,
+        Precision,
+        Recall,
+        MacroF1,
+        MicroF1,
+        AveragedF1,
+        PooledF1,
+        PrecisionAtK,
+        F1AtK,
+    ]

@@ -1,0 +1,50 @@
+"""Metrics that are means over documents."""
+
+import numpy as np
+
+from textmine import Metric, Outcome, option
+
+
+class Accuracy(Metric):
+    """The share of documents answered rightly. With several gold labels, all and no others."""
+
+    name = "accuracy"
+
+    def measure(self, outcome: Outcome) -> float:
+        return float(outcome.right.mean())
+
+
+class AtK(Metric):
+    """A metric of the k best labels, whatever the decision's thresholds."""
+
+    k: int = option(
+        5, "How many of the best labels count. Write it in the name, after the @.", ge=1
+    )
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("@k", f"@{self.k}")
+
+    @property
+    def depth(self) -> int:
+        return self.k
+
+
+class PrecisionAtK(AtK):
+    """The share of the k best labels that are right."""
+
+    name = "precision@k"
+
+    def measure(self, outcome: Outcome) -> float:
+        return float(outcome.hits[:, : self.k].sum(axis=1).mean() / self.k)
+
+
+class F1AtK(AtK):
+    """The mean over documents of 2 hits / (suggestions, at most k, + gold labels)."""
+
+    name = "f1@k"
+
+    def measure(self, outcome: Outcome) -> float:
+        hits = outcome.hits[:, : self.k].sum(axis=1)
+        suggestions = (outcome.ranked[:, : self.k] >= 0).sum(axis=1)
+        return float(np.mean(2 * hits / (suggestions + outcome.gold_sizes)))

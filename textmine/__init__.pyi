@@ -1,0 +1,37 @@
+from .arrays import Array as Array
+from .arrays import Sparse as Sparse
+from .compiled import kernel as kernel
+from .component import Component as Component
+from .component import option as option
+from .contracts import Classifier as Classifier
+from .contracts import Metric as Metric
+from .contracts import Mixtures as Mixtures
+from .contracts import Model as Model
+from .contracts import TopicWords as TopicWords
+from .contracts import Training as Training
+from .errors import TextmineError as TextmineError
+from .evaluation.outcome import Outcome as Outcome
+from .features.blocks import Features as Features
+from .features.term_table import TermTable as TermTable
+from .features.tfidf import Tfidf as Tfidf
+from .files import read_lines as read_lines
+from .hookspecs import hookimpl as hookimpl
+from .parallel import map_ordered as map_ordered
+from .pipeline import Pipeline as Pipeline
+from .pipeline import Prediction as Prediction
+from .pipeline import load as load
+from .taxonomy.concepts import Concept as Concept
+from .taxonomy.concepts import OntologyLoader as OntologyLoader
+from .taxonomy.concepts import Taxonomy as Taxonomy
+from .text.characters import character_classes as character_classes
+from .text.characters import decode as decode
+from .text.characters import encode as encode
+from .text.characters import plain_characters as plain_characters
+from .text.tokenizer import SpanTokenizer as SpanTokenizer
+from .text.tokenizer import Token as Token
+from .text.tokenizer import Tokenizer as Tokenizer
+from .text.tokenizer import Tokens as Tokens
+from .text.words import WordTokenizer as WordTokenizer
+from .training import train as train
+
+__version__: str

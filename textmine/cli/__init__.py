@@ -1,0 +1,25 @@
+"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+
+import logging
+import os
+import sys
+
+from ..errors import TextmineError
+
+
+def main() -> None:
+    """Run a command, turning a user's mistake into one message."""
+    from .commands import app
+
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    log = logging.getLogger("textmine")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="textmine")
+    except TextmineError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}.")

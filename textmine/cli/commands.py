@@ -1,0 +1,192 @@
+"""The commands and their arguments."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from .. import __version__, progress
+from ..errors import TextmineError
+from ..files import refuse_overwrite, replacing
+
+app = typer.Typer(
+    help="From one YAML recipe to a fast text classifier. Start with `textmine demo`.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
+PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plugin file to load.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"textmine {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    output: Annotated[Path, Option("-o", "--output", help="The folder to work in.")] = Path(
+        "textmine-demo"
+    ),
+) -> None:
+    """Run the bundled examples."""
+    examples = Path(__file__).parent.parent / "examples"
+    for recipe in sorted(examples.glob("*/recipe.yaml")):
+        folder = output / recipe.parent.name
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in recipe.parent.iterdir():
+            if not (folder / file.name).exists():  # The user may have changed their copy.
+                shutil.copyfile(file, folder / file.name)
+        print(f"\n== {folder / recipe.name} (the texts and labels are model-written)\n")
+        run(folder / recipe.name, folder / "output")
+        predict(
+            folder / "output/model.textmine",
+            [folder / "new.csv"],
+            folder / "output/predictions.csv",
+        )
+    print(f"\nThe recipes, data and output are in {output}. Change a recipe, then:")
+    print(f"  textmine run {folder / recipe.name} -o {folder / 'output'}")
+
+
+@app.command()
+def run(
+    recipe_file: RecipeFile,
+    output: Annotated[Path, Option("-o", "--output", help="The folder for the results.")] = Path(
+        "output"
+    ),
+) -> None:
+    """Evaluate and train: writes results.json and model.textmine."""
+    from ..recipe.schema import Recipe
+
+    recipe = Recipe.load(recipe_file)
+    if output.exists() and not output.is_dir():
+        raise TextmineError(f"{output} is a file. Give a folder for the results.")
+    for name in ("results.json", "model.textmine"):
+        refuse_overwrite(output / name, recipe.inputs)
+
+    from ..evaluation.experiment import Experiment
+    from .results import print_results
+
+    with progress.shown():
+        results, pipeline = Experiment(recipe).run()
+    with replacing(output / "results.json") as file:
+        file.write(
+            json.dumps(results, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+        )
+        file.flush()
+        pipeline.save(output / "model.textmine")
+    print_results(results)
+    print(f"Wrote {output / 'results.json'} and {output / 'model.textmine'}")
+
+
+@app.command()
+def train(
+    recipe_file: RecipeFile,
+    output: Annotated[Path, Option("-o", "--output", help="The model file.")] = Path(
+        "model.textmine"
+    ),
+) -> None:
+    """Train and save a model, without evaluating it."""
+    from ..recipe.schema import Recipe
+
+    recipe = Recipe.load(recipe_file)
+    refuse_overwrite(output, recipe.inputs)
+
+    from .. import training
+
+    with progress.shown():
+        pipeline = training.train(recipe)
+    pipeline.save(output)
+    print(f"Wrote {output}: {pipeline.model_.name}, {len(pipeline.labels_):,} labels")
+
+
+@app.command()
+def predict(
+    model_file: ModelFile,
+    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders or globs.")],
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", help="A .jsonl, .csv or .tsv file; by default JSONL on stdout."),
+    ] = None,
+    top: Annotated[
+        int | None,
+        Option(min=1, metavar="K", help="Give the K best labels, whatever the thresholds."),
+    ] = None,
+    text: Annotated[
+        list[str] | None, Option(help="The column of text; by default the recipe's.")
+    ] = None,
+    id_column: Annotated[
+        str | None, Option("--id", help="The column of ids; by default the recipe's.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(help="The input's encoding, if it is not recognised.")
+    ] = None,
+    plugins: PluginFiles = None,
+) -> None:
+    """Label documents with a saved model."""
+    from ..corpus.documents import Columns, Corpus
+    from ..corpus.writers import write_rows
+    from ..pipeline import load
+
+    pipeline = load(model_file, plugins or ())
+    data = pipeline.recipe_["data"]
+    columns = Columns(text=text or data["text"], id=id_column or data["id"], encoding=encoding)
+    try:
+        columns.check()
+    except ValueError as error:
+        raise TextmineError(str(error)) from None
+    corpus = Corpus(inputs, columns, pipeline.tokenizer_.language)
+    if output is None:
+        return write_rows(pipeline.stream(corpus, top), None)
+    refuse_overwrite(output, [model_file, *(source.path for source in corpus.sources)])
+    with progress.shown():
+        write_rows(progress.track(pipeline.stream(corpus, top), "Predicting", len), output)
+
+
+@app.command()
+def tokenize(
+    text: Annotated[str, Argument(metavar="TEXT")],
+    tokenizer: Annotated[
+        str, Option("-t", "--tokenizer", help="A name, or '{name: snowball, language: fi}'.")
+    ],
+    as_json: AsJson = False,
+    plugins: PluginFiles = None,
+) -> None:
+    """Show the terms of a text, without stop words."""
+    from ..recipe.builder import Builder
+    from ..recipe.source import Source
+    from ..registry import Registry
+
+    source = Source.parse(tokenizer, "--tokenizer")
+    built = Builder(source, Registry(plugins or ())).component("tokenizer", source.values, ())
+    built.prepare()
+    terms = built.terms(text)
+    print(json.dumps(terms, ensure_ascii=False) if as_json else " ".join(terms))
+
+
+@app.command()
+def plugins(plugins: PluginFiles = None) -> None:
+    """List the components with their options, and any plugin that failed to load."""
+    from ..registry import Registry
+    from .catalogue import catalogue
+
+    print(catalogue(Registry(plugins or ())))

@@ -1,0 +1,143 @@
+"""What a model, a classifier and a metric must do, and what each is given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_checkable
+
+import numpy as np
+
+from .arrays import Array, Sparse
+from .component import Component
+
+if TYPE_CHECKING:
+    from .evaluation.outcome import Outcome
+    from .features.blocks import Features
+    from .features.term_table import TermTable
+
+Scale = Literal["margin", "share", "log", "confidence"]
+"""What scores are, which tells the decision how to turn them into confidence.
+
+margin: any real number, above 0 if the label applies. share: not negative, dividing a whole
+among the labels. log: the logarithms of shares, up to a constant. confidence: 0 to 1 per label.
+"""
+
+
+@dataclass(frozen=True)
+class Training:
+    """Everything that a model learns from."""
+
+    features: Features
+    labels: Sparse
+    """Documents by labels, 1 where the document has the label. An empty row is unlabelled."""
+    label_ids: Sequence[str]
+    vocabulary: Sequence[str]
+    """The term of each column of `features.terms`."""
+    seed: int = 0
+
+    @property
+    def multilabel(self) -> bool:
+        return bool((np.diff(self.labels.indptr) > 1).any())
+
+
+class Model(Component):
+    """Learns from features. If it has a `score` method it needs no classifier."""
+
+    kind = "model"
+    classifier: ClassVar[str] = "direct"
+    """The classifier to use when a recipe names none."""
+    scale: ClassVar[Scale] = "margin"
+    """The scale of `score`, if there is one."""
+
+    def fit(self, training: Training) -> None:
+        """Learn, and keep the result in attributes whose names end with an underscore."""
+        raise NotImplementedError
+
+
+@runtime_checkable
+class Scores(Protocol):
+    """The capability of a model that scores for itself."""
+
+    def score(self, features: Features) -> Array:
+        """Documents by labels; higher is better."""
+
+
+@runtime_checkable
+class TopicWords(Protocol):
+    """The capability of a model with a distribution over terms for each label."""
+
+    def topic_words(self) -> TermTable:
+        """The probability of each term under each label."""
+
+    def topic_prior(self) -> float:
+        """The Dirichlet prior of each label in a document's mixture."""
+
+
+@runtime_checkable
+class Mixtures(Protocol):
+    """The capability of a model that sees a document as a mixture of labels."""
+
+    def mixtures(self, features: Features) -> Array:
+        """Documents by labels; each row sums to 1."""
+
+
+class Classifier(Component):
+    """A rule from a fitted model and features to a score per label."""
+
+    kind = "classifier"
+    requires: ClassVar[type] = object
+    """The capability that the model must have: a runtime-checkable protocol."""
+    scale: ClassVar[Scale | None] = None
+    """The scale of the scores; None if it is the model's."""
+
+    def fit(self, model: Any) -> None:
+        """Derive state from the fitted model, if the rule needs any."""
+
+    def score(self, model: Any, features: Features) -> Array:
+        """Documents by labels; higher is better. A row must not depend on the other rows."""
+        raise NotImplementedError
+
+
+class Direct(Classifier):
+    """The model's own scores."""
+
+    name = "direct"
+    requires = Scores
+
+    def score(self, model: Scores, features: Features) -> Array:
+        return model.score(features)
+
+
+class Metric(Component):
+    """A number for how good some answers are, overall and perhaps per label."""
+
+    kind = "metric"
+
+    @property
+    def title(self) -> str:
+        """The metric's key in the results."""
+        return self.name
+
+    @property
+    def depth(self) -> int:
+        """How many places of each document's ranking the metric reads."""
+        return 1
+
+    def measure(self, outcome: Outcome) -> float:
+        raise NotImplementedError
+
+    def per_label(self, outcome: Outcome) -> Array | None:
+        """A value for each label, NaN where it has none; None if the metric is only overall."""
+        return None
+
+    def combine(self, rounds: Sequence[Outcome]) -> float:
+        """One value for several rounds: their mean, unless a metric says otherwise."""
+        return float(np.mean([self.measure(outcome) for outcome in rounds]))
+
+    def combine_per_label(self, rounds: Sequence[Outcome]) -> Array | None:
+        values: list[Any] = [self.per_label(outcome) for outcome in rounds]
+        if values[0] is None:
+            return None
+        with np.errstate(invalid="ignore"):
+            return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)

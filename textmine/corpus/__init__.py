@@ -1,0 +1,1 @@
+"""From files to batches of documents, and from predictions back to files."""

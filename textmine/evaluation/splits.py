@@ -1,0 +1,21 @@
+"""Random parts of a dataset, which never separate copies of a text."""
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def shuffled(rows: Array, digests: Array, random: np.random.Generator) -> Array:
+    """The rows in a random order, with copies side by side."""
+    groups = np.unique(digests[rows], return_inverse=True)[1]
+    return rows[np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")]
+
+
+def split(rows: Array, digests: Array, test_share: float) -> tuple[Array, Array]:
+    """Cut shuffled rows into a training and a test part, as near the share as copies allow.
+
+    Raises `ValueError` if they are all copies of one text.
+    """
+    cuts = np.flatnonzero(digests[rows][1:] != digests[rows][:-1]) + 1
+    cut = cuts[np.abs(cuts - len(rows) * (1 - test_share)).argmin()]
+    return np.sort(rows[:cut]), np.sort(rows[cut:])

@@ -1,0 +1,1 @@
+"""From tokens to the sparse matrices that models see."""

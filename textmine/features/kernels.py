@@ -1,0 +1,57 @@
+"""Compiled steps from interned tokens to counts and weights."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..compiled import kernel
+
+UNKNOWN, IGNORED = -1, -2
+
+
+@kernel()
+def cells(ids: Array, bounds: Array, columns: Array) -> tuple[Array, Array]:
+    """Each token's row and column as one sortable number, and each row's unknown tokens."""
+    keys = np.empty(len(ids), np.int64)
+    unknown = np.zeros(len(bounds) - 1, np.int32)
+    count = 0
+    for row in range(len(bounds) - 1):
+        missing = 0
+        for i in range(bounds[row], bounds[row + 1]):
+            column = columns[np.uint32(ids[i])]
+            keys[count] = row << 32 | column
+            count += column >= 0
+            missing += column == UNKNOWN
+        unknown[row] = missing
+    return keys[:count], unknown
+
+
+@kernel()
+def tally(keys: Array, rows: int) -> tuple[Array, Array, Array]:
+    """The data, indices and index pointer of the CSR matrix that counts some sorted cells."""
+    size = min(len(keys), 1)
+    for i in range(1, len(keys)):
+        size += keys[i] != keys[i - 1]
+    data, indices = np.zeros(size, np.int32), np.empty(size, np.int32)
+    indptr = np.zeros(rows + 1, np.int32)
+    size, previous = 0, -1
+    for key in keys:
+        size += key != previous
+        data[size - 1] += 1
+        indices[size - 1] = key & 0xFFFFFFFF
+        indptr[(key >> 32) + 1] = size
+        previous = key
+    for row in range(rows):
+        indptr[row + 1] = max(indptr[row + 1], indptr[row])
+    return data, indices, indptr
+
+
+@kernel()
+def unit_rows(data: Array, indptr: Array) -> None:
+    """Scale each row of a CSR matrix to length 1, in place."""
+    for row in range(len(indptr) - 1):
+        squares = 0.0
+        for i in range(indptr[row], indptr[row + 1]):
+            squares += data[i] * data[i]
+        scale = 1 / np.sqrt(squares) if squares else 0.0
+        for i in range(indptr[row], indptr[row + 1]):
+            data[i] *= scale

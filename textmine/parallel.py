@@ -1,0 +1,50 @@
+"""Work on batches with a pool of threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from threading import current_thread
+from typing import TypeVar
+
+from .errors import TextmineError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_WORKER = "textmine-worker"
+
+
+def workers() -> int:
+    """`TEXTMINE_WORKERS`, or the cores that this process may use, up to eight."""
+    if setting := os.environ.get("TEXTMINE_WORKERS"):
+        if not setting.isdecimal() or int(setting) < 1:
+            raise TextmineError(f"TEXTMINE_WORKERS is {setting!r}; set it to 1 or more.")
+        return int(setting)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
+
+
+def map_ordered(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on threads, reading only a few items ahead.
+
+    No thread outlives the call, so a process may fork afterwards. A single item, or a call made
+    from one of the workers, runs in the caller's thread.
+    """
+    items = iter(items)
+    head = list(islice(items, 2))
+    if len(head) < 2 or current_thread().name.startswith(_WORKER) or (count := workers()) == 1:
+        yield from map(function, chain(head, items))
+        return
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(count, _WORKER)
+    try:
+        for item in chain(head, items):
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

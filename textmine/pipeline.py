@@ -1,0 +1,169 @@
+"""A trained classifier: from texts to predictions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+
+from . import store
+from .arrays import Array
+from .component import Component
+from .contracts import Classifier, Model
+from .corpus.documents import Corpus, Document, batched
+from .corpus.tables import Row
+from .decision import Decision, Ranking
+from .errors import TextmineError
+from .features.blocks import Features
+from .features.tfidf import Tfidf
+from .features.vocabulary import Vocabulary
+from .parallel import map_ordered
+from .registry import Registry
+from .text.tokenizer import Tokenizer
+
+_SCORED_CELLS = 1 << 22
+_SCORED_ROWS = 1 << 10
+
+
+class Prediction(TypedDict):
+    """The answer for one document, best label first. With no label, `note` says why."""
+
+    id: str
+    labels: list[str]
+    names: list[str]
+    scores: list[float]
+    note: NotRequired[str]
+
+
+class Pipeline(Component):
+    """Everything between a text and its labels. Safe to use from several threads."""
+
+    name = "pipeline"
+
+    recipe_: dict[str, Any]
+    labels_: list[str]
+    names_: list[str]
+    tokenizer_: Tokenizer
+    vocabulary_: Vocabulary
+    model_: Model
+    classifier_: Classifier
+    decision_: Decision
+
+    _registry: Registry
+
+    def predict(self, texts: Iterable[str], top: int | None = None) -> list[Prediction]:
+        """One prediction for each text, numbered from 1.
+
+        `top` gives that many best labels, whatever the decision's thresholds.
+        """
+        if isinstance(texts, str):
+            raise TypeError("predict takes a list of texts; for one, write predict([text])")
+        documents = (Document(str(i), _text(text, i), (), {}) for i, text in enumerate(texts, 1))
+        batches = batched(documents, lambda document: len(document.text))
+        return [p for batch in map_ordered(lambda b: self._predict(b, top), batches) for p in batch]
+
+    def stream(self, corpus: Corpus, top: int | None = None) -> Iterator[list[Row]]:
+        """Batches of predictions, each with its document's own columns."""
+
+        def rows(batch: list[Document]) -> list[Row]:
+            return list(map(_beside, self._predict(batch, top), batch))
+
+        return map_ordered(rows, corpus.batches())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that holds the whole pipeline."""
+        store.save(self, Path(path), self._registry)
+
+    def rank(self, features: Features, depth: int = 1) -> Ranking:
+        """Score and decide, a slice at a time: scores are dense, and labels may be thousands."""
+        scale = self.classifier_.scale or self.model_.scale
+        rows = max(1, min(_SCORED_ROWS, _SCORED_CELLS // len(self.labels_)))
+
+        def rank_slice(start: int) -> Ranking:
+            part = features if len(features) <= rows else features[start : start + rows]
+            return self.decision_.rank(self._score(part), scale, part.empty, depth)
+
+        rankings = list(map_ordered(rank_slice, range(0, len(features), rows)))
+        return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
+
+    def _score(self, features: Features) -> Array:
+        scores = np.ascontiguousarray(self.classifier_.score(self.model_, features), np.float64)
+        if scores.shape != (len(features), len(self.labels_)):
+            raise TextmineError(
+                f"The model {self.model_.name} gave scores of shape {scores.shape} for "
+                f"{len(features)} documents and {len(self.labels_)} labels. Its plugin is at fault."
+            )
+        return scores
+
+    def _predict(self, documents: list[Document], top: int | None) -> list[Prediction]:
+        if top is not None and top < 1:
+            raise ValueError("top must be 1 or more")
+        tokens = self.tokenizer_.tokenize([document.text for document in documents])
+        features = self.vocabulary_.count(tokens)
+        ranking = self.rank(features, top or 1)
+        counts = np.minimum((ranking.labels >= 0).sum(axis=1), top) if top else ranking.chosen
+        depth = counts.max()
+        ids, names = self.labels_, self.names_
+        rows = zip(
+            documents,
+            counts.tolist(),
+            ranking.labels[:, :depth].tolist(),
+            ranking.confidence[:, :depth].round(4).tolist(),
+            strict=True,
+        )
+        predictions: list[Prediction] = [
+            {
+                "id": document.id,
+                "labels": [ids[k] for k in labels[:count]],
+                "names": [names[k] for k in labels[:count]],
+                "scores": scores[:count],
+            }
+            for document, count, labels, scores in rows
+        ]
+        for row in np.flatnonzero(counts == 0).tolist():
+            predictions[row]["note"] = _why(documents[row], features[row : row + 1], ranking, row)
+        return predictions
+
+
+def load(path: str | os.PathLike[str], plugins: Iterable[str | Path] = ()) -> Pipeline:
+    """Open a model file. `plugins` names the local plugin files that it was trained with."""
+    registry = Registry(plugins)
+    pipeline = store.load(Path(path), registry, Pipeline, [Decision, Tfidf, Vocabulary])
+    pipeline._registry = registry
+    return pipeline
+
+
+def _text(text: Any, number: int) -> str:
+    if isinstance(text, str):
+        return text
+    if text is None or (isinstance(text, float) and text != text):
+        return ""
+    raise TypeError(f"text {number} is a {type(text).__name__}, not a string")
+
+
+def _why(document: Document, features: Features, ranking: Ranking, row: int) -> str:
+    if not document.text.strip():
+        return "The text is empty."
+    if features.empty[0]:
+        return (
+            "No word of the text is known to the model."
+            if features.unknown[0]
+            else "The text has only stop words or signs."
+        )
+    if ranking.labels[row, 0] < 0:
+        return "Nothing in the text points to a label."
+    return "No label reached the threshold."
+
+
+def _beside(prediction: Any, document: Document) -> Row:
+    """A prediction, then the user's columns, renamed where they would clash with its keys."""
+    for name, value in document.columns.items():
+        if name.lower() in Prediction.__annotations__:
+            name = f"input_{name}"
+            while name in document.columns:
+                name = f"input_{name}"
+        prediction[name] = value
+    return prediction

@@ -1,0 +1,133 @@
+"""Building components from plain values, by the types of their options."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from types import NoneType
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
+
+from ..component import REQUIRED, Option, Options, alternatives, describe, options_of
+from ..errors import choices
+from ..hookspecs import HOOKS
+from .source import Key, Source
+
+if TYPE_CHECKING:
+    from ..registry import Registry
+
+Built = TypeVar("Built", bound=Options)
+
+_LIMITS = {
+    "gt": (operator.gt, "above"),
+    "ge": (operator.ge, "at least"),
+    "lt": (operator.lt, "below"),
+    "le": (operator.le, "at most"),
+}
+
+
+class Builder:
+    """Turns the values of a source into options and components, or says what is wrong where."""
+
+    def __init__(self, source: Source, registry: Registry) -> None:
+        self.source = source
+        self.registry = registry
+
+    def options(self, cls: type[Built], values: Any, key: Key = ()) -> Built:
+        """An instance of `cls`, from a mapping of its options."""
+        specs = options_of(cls)
+        if not isinstance(values, Mapping):
+            raise self.source.error(
+                key, f"expected `key: value` lines. The keys: {', '.join(specs)}."
+            )
+        for name in values:
+            if name not in specs:
+                raise self.source.error(
+                    (*key, str(name)), f"unknown key. {choices(str(name), specs)}"
+                )
+        built = {}
+        for name, spec in specs.items():
+            value = values.get(name)
+            if value is None and not (name in values and NoneType in alternatives(spec.type)):
+                value = spec.default
+            if value is REQUIRED:
+                raise self.source.error(key, f"`{name}` is missing. {spec.description}")
+            built[name] = None if value is None else self.value(spec, value, (*key, name))
+        instance = cls(**built)
+        try:
+            instance.check()
+        except ValueError as error:
+            raise self.source.error(key, str(error)) from None
+        return instance
+
+    def component(self, kind: str, value: Any, key: Key) -> Any:
+        """A registered component, from its name or a mapping of `name` and its options."""
+        values = dict(value) if isinstance(value, Mapping) else {"name": value}
+        name = values.pop("name", None)
+        if not isinstance(name, str):
+            valid = ", ".join(sorted(self.registry.entries[kind]))
+            raise self.source.error(
+                key, f"expected a name, alone or as `name:` beside options: {valid}."
+            )
+        if at := re.fullmatch(r"(.+@)(\d+)", name):  # precision@5 is precision@k with k: 5.
+            name, values["k"] = f"{at[1]}k", at[2]
+        try:
+            cls = self.registry.find(kind, name).component
+        except LookupError as error:
+            raise self.source.error(
+                (*key, "name") if isinstance(value, Mapping) else key, str(error)
+            ) from None
+        return self.options(cls, values, key)
+
+    def value(self, spec: Option, value: Any, key: Key) -> Any:
+        types = alternatives(spec.type)
+        for cls in types:
+            if isinstance(cls, type) and get_origin(cls) is None and issubclass(cls, Options):
+                kind = getattr(cls, "kind", None)
+                return (
+                    self.component(kind, value, key)
+                    if kind in HOOKS
+                    else self.options(cls, value, key)
+                )
+            if cls is Path and isinstance(value, str | Path):
+                return self.source.folder / Path(value).expanduser()
+            if get_origin(cls) is list and not (Path in types and isinstance(value, str | Path)):
+                items = value if isinstance(value, list | tuple) else [value]
+                item = spec._replace(type=get_args(cls)[0])
+                return [self.value(item, each, (*key, i)) for i, each in enumerate(items)]
+        if type(value) not in types:
+            value = self._convert(spec, value, key)
+        for limit, bound in spec.limits.items():
+            holds, words = _LIMITS[limit]
+            if isinstance(value, int | float) and not holds(value, bound):
+                raise self.source.error(
+                    key, f"{value:g} is out of range. It must be {words} {bound:g}."
+                )
+        return value
+
+    def _convert(self, spec: Option, value: Any, key: Key) -> Any:
+        names = [
+            v for t in alternatives(spec.type) if get_origin(t) is Literal for v in get_args(t)
+        ]
+        if value in names:
+            return value
+        try:
+            return _adapter(spec.type).validate_python(value)
+        except ValueError:
+            remedy = (
+                choices(str(value), map(str, names))
+                if names
+                else f"Expected {describe(spec.type)}."
+            )
+            shown = "an empty value" if value is None else f"{value!r:.80}"
+            raise self.source.error(key, f"{shown} is not valid here. {remedy}") from None
+
+
+@cache
+def _adapter(annotation: Any) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    return TypeAdapter(annotation, config=config)

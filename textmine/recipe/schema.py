@@ -1,0 +1,145 @@
+"""The keys of a recipe."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..component import Options, option, options_of, settings
+from ..contracts import Classifier, Metric, Model
+from ..corpus.documents import Columns, Corpus
+from ..corpus.sources import find_sources
+from ..decision import Decision
+from ..features.vocabulary import Vocabulary
+from ..registry import Registry
+from ..text.languages import guess_language
+from ..text.tokenizer import Tokenizer
+from .builder import Builder
+from .source import Key, Source
+
+
+class Data(Columns):
+    """The documents. Each part is a file, a folder, a glob, or a list of those."""
+
+    train: list[Path] = option([], "Documents to learn from.")
+    unlabelled: list[Path] = option([], "More text to learn from; any labels in it are ignored.")
+    test: list[Path] = option([], "Labelled documents to evaluate on. Training never sees them.")
+
+
+class Pair(Options):
+    """A model and the classifier that scores with it."""
+
+    model: Model = option(None, "What learns from the documents.")
+    classifier: Classifier = option(
+        None, "The rule that scores labels; by default the model's own."
+    )
+
+
+class Evaluate(Options):
+    """How `run` measures."""
+
+    rounds: int = option(5, "Random splits to average over, without `data.test`.", ge=1, le=1000)
+    test_share: float = option(0.2, "The share of each split that is held out.", gt=0, lt=1)
+    sizes: list[int] = option([], "Numbers of documents at which to draw a learning curve.", ge=2)
+    significance: float | None = option(
+        None,
+        "The share above which a topic counts for content complexity; by default 1/K.",
+        gt=0,
+        lt=1,
+    )
+
+
+class Recipe(Pair):
+    """Everything that makes a classifier."""
+
+    data: Data = option({}, "The documents.")
+    tokenizer: Tokenizer = option(
+        None, "Turns text into terms; by default, by the data's language."
+    )
+    vocabulary: Vocabulary = option({}, "Which terms are kept.")
+    decision: Decision = option({}, "Which of the scored labels are given.")
+    compare: list[Pair] = option([], "Further pairs of model and classifier to evaluate.")
+    evaluate: Evaluate = option({}, "How `run` measures.")
+    metrics: list[Metric] = option([], "What `run` measures; by default, what suits the labels.")
+    seed: int = option(0, "The source of every random choice.", ge=0, lt=2**32)
+    plugins: list[Path] = option([], "Local plugin files.")
+
+    _builder: Builder
+
+    @classmethod
+    def load(cls, recipe: str | os.PathLike[str] | Mapping[str, Any]) -> Recipe:
+        """Read and check a YAML file or a mapping, and fill in what it leaves out."""
+        source = Source(recipe) if isinstance(recipe, Mapping) else Source.read(Path(recipe))
+        builder = Builder(source, Registry())
+        if isinstance(source.values, Mapping) and (files := source.values.get("plugins")):
+            builder.registry = Registry(
+                builder.value(options_of(cls)["plugins"], files, ("plugins",))
+            )
+        built = builder.options(cls, source.values)
+        built._builder = builder
+        built._complete()
+        return built
+
+    @property
+    def registry(self) -> Registry:
+        return self._builder.registry
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [self, *self.compare]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that must not be written over."""
+        paths = (*self.data.train, *self.data.unlabelled, *self.data.test)
+        return [Path(self._builder.source.name), *(s.path for s in find_sources(paths))]
+
+    def settings(self, portable: bool = False) -> dict[str, Any]:
+        """The recipe with its defaults filled in; if `portable`, without the files' folders."""
+        return settings(self, None if portable else self._builder.source.folder)
+
+    def error(self, key: Key, message: str) -> Exception:
+        return self._builder.source.error(key, message)
+
+    def build(self, kind: str, value: Any) -> Any:
+        """A component that the recipe leaves to a default."""
+        return self._builder.component(kind, value, (kind,))
+
+    def corpus(self, part: str) -> Corpus:
+        """The documents of `train`, `unlabelled` or `test`."""
+        language = self.tokenizer.language if self.tokenizer else ""
+        return Corpus(getattr(self.data, part), self.data, language, labelled=part != "unlabelled")
+
+    def _complete(self) -> None:
+        self.model = self.model or self.build("model", "svm")
+        for place, pair in enumerate(self.pairs):
+            pair.model = pair.model or self.model
+            self._pair_up(pair, ("compare", place - 1) if place else ())
+        if not self.data.train:
+            raise self.error(("data",), "`train` is missing. Name a file of labelled documents.")
+        self.tokenizer = self.tokenizer or self._tokenizer_for_data()
+
+    def _pair_up(self, pair: Pair, key: Key) -> None:
+        pair.classifier = pair.classifier or self.build("classifier", pair.model.classifier)
+        if not isinstance(pair.model, pair.classifier.requires):
+            classifiers = self.registry.components("classifier")
+            suited = ", ".join(c.name for c in classifiers if isinstance(pair.model, c.requires))
+            raise self.error(
+                (*key, "classifier"),
+                f"{pair.classifier.name} cannot score with the model {pair.model.name}. "
+                + (f"These can: {suited}." if suited else "Give the model a `score` method."),
+            )
+
+    def _tokenizer_for_data(self) -> Tokenizer:
+        language = guess_language(document.text for document in islice(self.corpus("train"), 200))
+        tokenizers = self.registry.components("tokenizer")
+        if language is None:
+            names = ", ".join(tokenizer.name for tokenizer in tokenizers)
+            raise self.error(
+                (), f"the language of the data is unclear. Name a `tokenizer`: {names}."
+            )
+        own = next((t.name for t in tokenizers if t.language == language), None)
+        return self.build("tokenizer", own or {"name": "snowball", "language": language})

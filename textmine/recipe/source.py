@@ -1,0 +1,85 @@
+"""A recipe's values as the user wrote them, and the line of each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..errors import TextmineError
+from ..files import read_lines
+
+Key = tuple[str | int, ...]
+
+MOST_VALUES = 100_000
+MOST_DEPTH = 30
+_NOTHING = {"", "~", "null", "Null", "NULL"}
+
+
+@dataclass
+class Source:
+    """Plain values. From YAML every scalar is text: the option that takes it decides its type."""
+
+    values: Any
+    name: str = "recipe"
+    folder: Path = field(default_factory=Path.cwd)
+    lines: dict[Key, int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> Source:
+        source = cls.parse("".join(read_lines(path)), str(path))
+        source.folder = path.absolute().parent
+        return source
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> Source:
+        source = cls(None, name)
+        try:
+            node = yaml.compose(text, yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            begun = error.context_mark.line + 1 if error.context_mark else line
+            context = f", {error.context} from line {begun}" if begun != line else ""
+            raise TextmineError(
+                f"{name}, line {line}: not valid YAML: {error.problem}{context}. "
+                "Indent with spaces, and put quotation marks around values that hold : # * or [."
+            ) from None
+        except (yaml.YAMLError, RecursionError) as error:
+            cause = getattr(error, "reason", "it is nested too deeply")
+            raise TextmineError(f"{name}: not valid YAML: {cause}.") from None
+        source.values = source._plain(node, ()) if node else {}
+        return source
+
+    def error(self, key: Key, message: str) -> TextmineError:
+        """An error that names the file, the line and the key."""
+        line = next(
+            (self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 0
+        )
+        place = f"{self.name}, line {line}" if line else self.name
+        dotted = ".".join(part for part in key if isinstance(part, str))
+        return TextmineError(f"{place}: {dotted}: {message}" if dotted else f"{place}: {message}")
+
+    def _plain(self, node: yaml.Node, key: Key) -> Any:
+        self.lines.setdefault(key, node.start_mark.line + 1)
+        if len(self.lines) > MOST_VALUES or len(key) > MOST_DEPTH:
+            raise self.error(
+                key[:1],
+                f"with its aliases written out, the recipe has over {MOST_VALUES:,} values or over "
+                f"{MOST_DEPTH} levels. Keep long lists of words in files.",
+            )
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.style is None and node.value in _NOTHING else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*key, i)) for i, item in enumerate(node.value)]
+        values: dict[str, Any] = {}
+        for name_node, value in node.value:
+            name = name_node.value if isinstance(name_node, yaml.ScalarNode) else "?"
+            earlier = self.lines.get((*key, name))
+            self.lines[*key, name] = name_node.start_mark.line + 1
+            if name in values:
+                raise self.error((*key, name), f"already given on line {earlier}. Remove one.")
+            values[name] = self._plain(value, (*key, name))
+        merged = values.pop("<<") if isinstance(values.get("<<"), dict) else {}
+        return merged | values

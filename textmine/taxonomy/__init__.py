@@ -1,0 +1,1 @@
+"""Concepts, their hierarchy and their keywords."""

@@ -1,0 +1,32 @@
+"""What the core knows of each language: its function words."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+_LISTS = files(__package__) / "function_words"
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def function_words(language: str) -> list[str]:
+    """Articles, pronouns, prepositions, conjunctions and auxiliaries; none without a list."""
+    path = _LISTS / f"{language}.txt"
+    return path.read_text("utf-8").split() if language.isalpha() and path.is_file() else []
+
+
+def guess_language(texts: Iterable[str]) -> str | None:
+    """The language of some texts, if it is clearly one of those with a list of function words."""
+    text = " ".join(text[:2000] for text in texts).lower()
+    words = _WORD.findall(text)
+    han = len(_HAN.findall(text))
+    if han > len(words) / 2:
+        return "zh" if len(_KANA.findall(text)) < han / 10 else None
+    hits = {}
+    for path in _LISTS.iterdir():
+        language = path.name.removesuffix(".txt")
+        known = set(function_words(language))
+        hits[language] = sum(word in known for word in words if len(word) > 1)
+    best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
+    return best if hits[best] > max(1.3 * hits[second], len(words) / 20) else None

@@ -1,0 +1,183 @@
+"""The token stream, and the contract of the tokenizers that make it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..component import Component, option
+from ..files import read_lines
+from .characters import decode, encode, plain_characters
+from .languages import function_words
+
+_LOOK_AHEAD = 200
+"""How far past the previous token the core looks for a token that came without its place."""
+
+
+class Token(NamedTuple):
+    term: str
+    start: int
+    end: int
+    stop: bool = False
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of a batch of documents, stop words included.
+
+    `forms`, `terms` and `stop` have an entry for each distinct token of the batch. `ids`,
+    `starts` and `ends` have one for each occurrence, in order.
+    """
+
+    codes: Array
+    """The documents' characters in their plain forms, each document followed by a line feed."""
+    offsets: Array
+    """Where each document starts in `codes`, then the length of `codes`."""
+    forms: list[str]
+    terms: list[str]
+    stop: Array
+    ids: Array
+    starts: Array
+    ends: Array
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def bounds(self) -> Array:
+        """Where each document starts in `ids`, then the length of `ids`."""
+        return self.starts.searchsorted(self.offsets)
+
+    def document(self, index: int) -> list[Token]:
+        """One document's tokens, with offsets into its original text."""
+        part = slice(self.bounds[index], self.bounds[index + 1])
+        starts, ends = ((a[part] - self.offsets[index]).tolist() for a in (self.starts, self.ends))
+        return [
+            Token(self.terms[i], start, end, bool(self.stop[i]))
+            for i, start, end in zip(self.ids[part], starts, ends, strict=True)
+        ]
+
+
+class Tokenizer(Component):
+    """Turns text into tokens. A subclass needs only `split`."""
+
+    kind = "tokenizer"
+    language = ""
+    """An ISO 639-1 code. It selects the function words, and an ontology's labels."""
+
+    stop_words: list[str] | Path = option([], "More words to ignore: a list, or a file of them.")
+    function_words: bool = option(True, "Ignore the language's articles, pronouns and the like.")
+
+    stop_words_: list[str]
+
+    def prepare(self) -> None:
+        """Put into the state what options name and files hold. A saved tokenizer skips this."""
+        words = self.stop_words
+        if isinstance(words, Path):
+            words = [line.strip() for line in read_lines(words, language=self.language)]
+        if self.function_words:
+            words = words + function_words(self.language)
+        self.stop_words_ = sorted(set(self.normalise([self.plain(w) for w in words if w])))
+
+    def fingerprint(self) -> dict[str, str]:
+        """A digest of each dictionary or rule set that comes from a library and shapes the terms."""
+        return {}
+
+    def split(self, text: str) -> Iterable[str | Token]:
+        """The words of a text, in order. The core finds the places of those given as strings."""
+        raise NotImplementedError
+
+    def fold(self, codes: Array) -> Array:
+        """Each character in its plain form."""
+        from .kernels import translate
+
+        return translate(codes, plain_characters())
+
+    def normalise(self, forms: list[str]) -> list[str]:
+        """Each form as it is looked up among the stop words."""
+        return [form.casefold() for form in forms]
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        """The tokens of a batch. May be called from several threads at once."""
+        return self.assemble(texts, map(self.split, texts))
+
+    def terms(self, text: str) -> list[str]:
+        """The terms of one text, without stop words."""
+        return [token.term for token in self.tokenize([text]).document(0) if not token.stop]
+
+    def plain(self, text: str) -> str:
+        return decode(self.fold(encode(text)))
+
+    def assemble(self, texts: Sequence[str], splits: Iterable[Iterable[str | Token]]) -> Tokens:
+        """The stream of texts that are already split."""
+        codes, offsets = self._join(texts)
+        plain = decode(codes)
+        distinct: dict[tuple[str, str, bool], int] = {}
+        places = []
+        for text, offset, words in zip(texts, offsets[:-1].tolist(), splits, strict=True):
+            for term, start, end, stop in sorted(_align(text, words), key=lambda t: t.start):
+                form = plain[offset + start : offset + end] or term
+                key = distinct.setdefault((form, term, stop), len(distinct))
+                places.append((key, offset + start, offset + end))
+        ids, starts, ends = np.array(places, np.int32).reshape(-1, 3).T.copy()
+        forms = [form for form, _, _ in distinct]
+        terms = [term for _, term, _ in distinct]
+        flags = np.array([stop for _, _, stop in distinct], bool)
+        flags |= self._is_stop(self.normalise(forms))
+        return Tokens(codes, offsets, forms, terms, flags, ids, starts, ends)
+
+    def _join(self, texts: Sequence[str]) -> tuple[Array, Array]:
+        offsets = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
+        return self.fold(encode("\n".join([*texts, ""]))), offsets
+
+    def _is_stop(self, words: list[str]) -> Array:
+        return np.fromiter(map(self._stop_set.__contains__, words), bool, len(words))
+
+    @cached_property
+    def _stop_set(self) -> frozenset[str]:
+        return frozenset(["", *self.stop_words_])
+
+
+class SpanTokenizer(Tokenizer):
+    """The fast path: a compiled splitter finds spans, and Python sees only the distinct forms."""
+
+    def spans(self, codes: Array) -> tuple[Array, Array]:
+        """The starts and ends of the tokens, in order, as int32. None may hold a line feed."""
+        raise NotImplementedError
+
+    def analyse(self, forms: list[str]) -> tuple[list[str], Array]:
+        """The term of each form, and whether it is a stop word."""
+        words = self.normalise(forms)
+        return words, self._is_stop(words)
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        from .kernels import intern
+
+        codes, offsets = self._join(texts)
+        starts, ends = self.spans(codes)
+        ids, forms = intern(codes, starts, ends)
+        terms, stop = self.analyse(forms)
+        return Tokens(codes, offsets, forms, terms, stop, ids, starts, ends)
+
+
+def _align(text: str, words: Iterable[str | Token]) -> Iterable[Token]:
+    """Give each word its place in the text; one that is not there gets an empty span."""
+    lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+    cursor = 0
+    for word in words:
+        if isinstance(word, str):
+            if not word.strip():
+                continue
+            start = lowered.find(word.lower(), cursor, cursor + len(word) + _LOOK_AHEAD)
+            span = (start, start + len(word.lower())) if start >= 0 else (cursor, cursor)
+            word = Token(word, *span)
+        elif not 0 <= word.start <= word.end <= len(text):
+            raise ValueError(f"{word} lies outside its text of {len(text)} characters")
+        cursor = word.end
+        yield word

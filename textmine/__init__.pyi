@@ -28,9 +28,9 @@ from .text.characters import decode as decode
 from .text.characters import encode as encode
 from .text.characters import plain_characters as plain_characters
 from .text.tokenizer import SpanTokenizer as SpanTokenizer
-from .text.tokenizer import Token as Token
 from .text.tokenizer import Tokenizer as Tokenizer
-from .text.tokenizer import Tokens as Tokens
+from .text.tokens import Token as Token
+from .text.tokens import Tokens as Tokens
 from .text.words import WordTokenizer as WordTokenizer
 from .training import train as train
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 import sys
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, ClassVar, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
@@ -68,6 +68,15 @@ class Component(Options):
     kind: ClassVar[str] = "part"
     name: ClassVar[str]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Copies and pickles leave out cached properties, which are made again when needed."""
+        cls = type(self)
+        return {
+            k: v
+            for k, v in vars(self).items()
+            if not isinstance(getattr(cls, k, None), cached_property)
+        }
+
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if is_state(name)}
 
@@ -76,9 +85,14 @@ def is_state(name: str) -> bool:
     return name.endswith("_") and not name.startswith("_")
 
 
-@cache
 def options_of(cls: type) -> dict[str, Option]:
     """A class's options by name, those of its bases first."""
+    if "_options" not in vars(cls):
+        cls._options = _collect(cls)  # type: ignore[attr-defined]
+    return vars(cls)["_options"]
+
+
+def _collect(cls: type) -> dict[str, Option]:
     found: dict[str, Option] = {}
     constants = set()
     for base in reversed(cls.__mro__):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,8 +14,10 @@ from .corpus.documents import Document
 from .corpus.labels import indicators, label_ids
 from .errors import TextmineError, some
 from .features.counting import TermCounter
+from .features.stack import RowStack
 from .parallel import map_ordered
 from .progress import track
+from .text.kernels import digests
 
 if TYPE_CHECKING:
     from .recipe.schema import Recipe
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 class Dataset:
     """A row for each document. It holds no text, and nothing that is learned."""
 
-    terms: list[str]
+    terms: Array
     counts: Sparse
     """Documents by `terms`."""
     label_ids: list[str]
@@ -45,39 +48,47 @@ class Dataset:
         parts = ["train", *["test"] * with_test]
         corpora = {part: recipe.corpus(part) for part in parts}
         recipe.tokenizer.prepare()
+        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
         counter = TermCounter()
 
-        def count(item: tuple[str, list[Document]]) -> tuple[str, Sparse, list[list[str]], bytes]:
+        def count(
+            item: tuple[str, list[Document]],
+        ) -> tuple[str, Sparse, list[Sequence[str]], Array]:
             part, documents = item
-            texts = [document.text for document in documents]
-            counts = counter.count(recipe.tokenizer.tokenize(texts))
-            return part, counts, [list(d.labels) for d in documents], b"".join(map(_digest, texts))
+            tokens = tokenizer.tokenize([document.text for document in documents])
+            labels = [document.labels for document in documents]
+            return part, counter.count(tokens), labels, digests(tokens.codes, tokens.offsets)
 
         batches = ((part, batch) for part in parts for batch in corpora[part].batches())
-        counted = list(track(map_ordered(count, batches), "Reading", lambda item: len(item[2])))
-        in_test = np.repeat([c[0] == "test" for c in counted], [len(c[2]) for c in counted]).astype(
-            bool
-        )
-        spellings = [labels for c in counted for labels in c[2]]
+        counts, spellings, hashes, training_rows = RowStack(), [], [], 0
+        for part, matrix, labels, digest in track(
+            map_ordered(count, batches), "Reading", lambda item: len(item[2])
+        ):
+            counts.add(matrix)
+            spellings += labels
+            hashes.append(digest)
+            training_rows += len(labels) * (part != "test")
+        in_test = np.arange(len(spellings)) >= training_rows
         labelled = np.array([bool(labels) for labels in spellings], bool)
         for part, rows in (("train", ~in_test), ("test", in_test)):
             if part in corpora and corpora[part].sources and not labelled[rows].any():
                 raise recipe.error(
                     ("data", part),
-                    "no document has a label. Fill in the column of labels, or give a folder per label."
+                    "no document has a label. Fill in the labels, or give a folder per label."
                     if rows.any()
                     else "there is no document in it.",
                 )
 
-        id_of = label_ids(spellings, int((~in_test).sum()))
+        id_of = label_ids(spellings, training_rows)
         ids = sorted(set(id_of.values()))
         columns = {label: i for i, label in enumerate(ids)}
+        terms = counter.terms
         dataset = cls(
-            counter.terms,
-            counter.stack([c[1] for c in counted]),
+            terms,
+            counts.matrix(len(terms)),
             ids,
             indicators(spellings, {s: columns[i] for s, i in id_of.items()}, len(ids)),
-            np.frombuffer(b"".join(c[3] for c in counted), np.int64),
+            np.concatenate(hashes),
             np.flatnonzero(labelled & ~in_test),
             np.flatnonzero(~labelled & ~in_test),
             np.flatnonzero(labelled & in_test),
@@ -114,7 +125,3 @@ class Dataset:
         ):
             if count:
                 self.notes.append(f"{remark}: {count:,}.")
-
-
-def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.strip().encode("utf-16-le", "surrogatepass")).digest()[:8]

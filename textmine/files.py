@@ -5,11 +5,13 @@ from __future__ import annotations
 import io
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from isal import igzip
+from isal.isal_zlib import error as UnpackError
 
 from .errors import TextmineError
 
@@ -33,14 +35,12 @@ def suffix(path: Path) -> str:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, unpacking it if its name ends with `.gz`. Faults name the file."""
-    from isal import igzip, isal_zlib
-
     try:
-        with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:  # type: ignore[no-untyped-call]
+        with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
     except FileNotFoundError:
         raise TextmineError(f"{path}: no such file. Check the path.") from None
-    except (OSError, EOFError, zlib.error, isal_zlib.error) as error:
+    except (OSError, EOFError, UnpackError) as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or incomplete ({error})"
         raise TextmineError(f"{path}: cannot be read: {cause}.") from None
 
@@ -68,8 +68,12 @@ def _encoding(path: Path, language: str) -> str:
     with open_bytes(path) as file:
         # ASCII says nothing about the rest, so the sample is the first block with anything else.
         blocks = iter(lambda: file.read(_BLOCK), b"")
-        sample = next((block for block in blocks if not block.isascii() or 0 in block), None)
-    if sample is None:
+        sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
+    # chardet takes UTF-8 with one damaged byte for a legacy encoding, which would garble it all.
+    text = sample.decode(errors="replace")
+    if 0 not in sample and len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count(
+        "\ufffd"
+    ):
         return "utf-8"
     import chardet
 
@@ -85,7 +89,7 @@ def _encoding(path: Path, language: str) -> str:
     )
     if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
         raise TextmineError(
-            f"{path}: damaged, or not text in an encoding that can be recognised. Save it as UTF-8, "
+            f"{path}: damaged, or not text in a recognisable encoding. Save it as UTF-8, "
             "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."
         )
     return found["encoding"]

@@ -80,7 +80,7 @@ def load(
         raise
     except Exception as error:  # Damage can surface as any error, in any component.
         raise TextmineError(
-            f"{path}: truncated, damaged or not a textmine model ({type(error).__name__}: {error}). "
+            f"{path}: truncated, damaged or not a model ({type(error).__name__}: {error}). "
             "Copy it again, or train again."
         ) from None
     current = pipeline.tokenizer_.fingerprint()
@@ -122,8 +122,8 @@ class _Writer:
         if isinstance(value, Component):
             return self._component(value)
         raise TextmineError(
-            f"{place} is a {type(value).__name__}, which a model file cannot hold. State may be JSON "
-            "values, arrays of numbers, sparse matrices, components, and lists and dicts of these."
+            f"{place} is a {type(value).__name__}, which a model file cannot hold. State may be "
+            "JSON values, arrays, sparse matrices, components, and lists and dicts of these."
         )
 
     def _component(self, component: Component) -> dict[str, Any]:

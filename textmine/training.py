@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, release_memory
 from .contracts import Model, Training
 from .dataset import Dataset
 from .features.blocks import Features
-from .features.vocabulary import select
+from .features.counting import select
 from .pipeline import Pipeline
 from .recipe.schema import Pair, Recipe
 
@@ -26,18 +26,20 @@ class Trainer:
     def __init__(self, recipe: Recipe, dataset: Dataset, rows: Array) -> None:
         self.recipe = recipe
         self.dataset = dataset
+        release_memory()
         self.vocabulary = deepcopy(recipe.vocabulary)
-        counts, labels = dataset.counts[rows], dataset.labels[rows]
-        self._columns = self.vocabulary.fit(counts, dataset.terms)
+        labels = dataset.labels[rows]
+        self._columns = self.vocabulary.fit(dataset.counts, rows, dataset.terms)
         self.labels = np.unique(labels.indices)
         """The dataset's number for each label that these rows teach."""
         self._training = Training(
-            select(counts, self._columns),
+            self.features(rows),
             labels[:, self.labels],
             [dataset.label_ids[k] for k in self.labels],
             self.vocabulary.terms_,
             recipe.seed,
         )
+        release_memory()
         if not len(self._columns):
             raise recipe.error(
                 ("data", "train"),
@@ -48,7 +50,7 @@ class Trainer:
 
     def features(self, rows: Array) -> Features:
         """Any rows of the dataset, as the pipelines would see their texts."""
-        return select(self.dataset.counts[rows], self._columns)
+        return select(self.dataset.counts, rows, self._columns)
 
     def fit(self, pair: Pair) -> tuple[Pipeline, float]:
         """A trained pipeline, and the seconds that its model and classifier took to fit."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,6 @@ class Chinese(SpanTokenizer):
     )
 
     user_words_: list[tuple[str, int | None]]
-    _dictionary: Dictionary | None = None
 
     def prepare(self) -> None:
         super().prepare()
@@ -50,11 +50,14 @@ class Chinese(SpanTokenizer):
         return simplify(codes)
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
-        from .dictionary import with_words
-
-        if self._dictionary is None:
-            self._dictionary = with_words(self.user_words_)
         return self._dictionary.cut(codes)
 
     def normalise(self, forms: list[str]) -> list[str]:
-        return "\n".join(forms).casefold().split("\n") if forms else []
+        # Most forms have no case, and are kept rather than copied.
+        return [form if (folded := form.casefold()) == form else folded for form in forms]
+
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        from .dictionary import with_words
+
+        return with_words(self.user_words_)

@@ -46,7 +46,7 @@ def _sample(
     cells = np.empty(
         (np.diff(word_bounds).astype(np.int64) * np.diff(topic_bounds)).sum(), np.uint32
     )
-    cell = 0
+    cell = np.uint64(0)
     for d in range(len(word_bounds) - 1):
         for i in range(word_bounds[d], word_bounds[d + 1]):
             place = pattern[1][words[i]]
@@ -54,7 +54,7 @@ def _sample(
                 while pattern[0][place] != topics[j]:
                     place += 1
                 cells[cell] = place
-                cell += 1
+                cell += np.uint64(1)
 
     assigned = np.zeros(counts.sum(), np.uint32)
     document_counts = np.full(len(topics), alpha)

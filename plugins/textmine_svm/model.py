@@ -8,6 +8,8 @@ import numpy as np
 
 from textmine import Array, Features, Model, Sparse, Tfidf, Training, option
 
+_USUAL_TERMS = 60
+"""The distinct terms of a document for which the default cost is 1."""
 _DENSE_WEIGHTS = 1 << 23
 _NEGLIGIBLE = 0.005
 """With more weights than `_DENSE_WEIGHTS`, those nearer to zero than this are not kept."""
@@ -18,7 +20,9 @@ class Svm(Model):
 
     name = "svm"
 
-    c: float = option(1.0, "The cost of a training error; lower is smoother.", gt=0)
+    c: float | None = option(
+        None, "The cost of an error; by default 0.5 to 2, by text length.", gt=0
+    )
     balanced: bool = option(True, "Weigh each label inversely to its number of documents.")
     top_terms: int | None = option(
         None, "Use only this many terms, those of highest total TF-IDF.", ge=1
@@ -56,7 +60,9 @@ class Svm(Model):
         """Two rows over the labels: the cost of a document without the label, and with it."""
         documents, labels = training.labels.shape
         sizes = training.labels.sum(axis=0)
-        costs = np.full((2, labels), self.c)
+        # A short text is fitted by one rare word, so short texts need the smoother fit.
+        length = training.features.terms.nnz / documents
+        costs = np.full((2, labels), self.c or np.clip(np.sqrt(length / _USUAL_TERMS), 0.5, 2))
         if self.balanced and (training.multilabel or labels == 2):
             costs *= documents / (2 * np.maximum([documents - sizes, sizes], 1))
         elif self.balanced:

@@ -5,13 +5,17 @@ a block, side by side in a vector register.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from textmine import Array, Sparse, kernel, map_ordered
 
 _LANES = 16
-_TOLERANCE = 0.02
+_TOLERANCE = 0.05
 _MOST_PASSES = 1000
 
 
@@ -27,20 +31,51 @@ def solve(x: Sparse, labels: Sparse, costs: Array, seed: int) -> Iterator[Array]
         signs[:, :count] = np.where(member, 1, -1)
         ridges = np.ones((2, _LANES), np.float32)
         ridges[:, :count] = 0.5 / costs[:, start : start + count]
-        weights = _descend(x.data, x.indices, x.indptr, x.shape[1], signs, ridges, seed)
+        # Each term's weights fill exactly one cache line.
+        memory = np.zeros((x.shape[1] + 2) * _LANES, np.float32)
+        skip = -memory.ctypes.data % 64 // 4
+        weights = memory[skip : skip - _LANES].reshape(-1, _LANES)
+        _descend(x.data, x.indices, x.indptr, signs, ridges, seed, weights)
         return weights[:, :count]
 
     return map_ordered(block, range(0, labels.shape[1], _LANES))
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _add_scaled(_: Any, target: Any, row: Any, scale: Any, source: Any, source_row: Any) -> Any:
+    """`target[row] += scale * source[source_row]` in one vector operation.
+
+    numba unrolls a loop of `_LANES` steps, but leaves it scalar.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), _LANES)
+
+        def address(i: int) -> Any:
+            data = context.make_array(signature.args[i])(context, builder, args[i]).data
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [args[i + 1]])
+
+        first = builder.insert_element(vector(None), args[2], ir.IntType(32)(0))
+        scales = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _LANES)(None))
+        scaled = builder.fmul(scales, builder.load(address(3), align=4))
+        builder.store(builder.fadd(builder.load(address(0), align=4), scaled), address(0), align=4)
+
+    return types.void(target, types.int64, types.float32, source, types.int64), generate
+
+
 @kernel(fastmath=True)
 def _descend(
-    data: Array, indices: Array, indptr: Array, terms: int, signs: Array, ridges: Array, seed: int
-) -> Array:
-    documents = len(signs)
-    weights = np.zeros((terms + 1, _LANES), np.float32)
+    data: Array,
+    indices: Array,
+    indptr: Array,
+    signs: Array,
+    ridges: Array,
+    seed: int,
+    weights: Array,
+) -> None:
+    documents, terms = len(signs), len(weights) - 1
     alphas = np.zeros((documents, _LANES), np.float32)
-    sums, steps = np.empty(_LANES, np.float32), np.empty(_LANES, np.float32)
+    sums, steps = np.empty((1, _LANES), np.float32), np.empty((1, _LANES), np.float32)
     norms = np.ones(documents, np.float32)
     for d in range(documents):
         for i in range(indptr[d], indptr[d + 1]):
@@ -59,19 +94,17 @@ def _descend(
             order[other], order[place] = order[place], d
 
             for k in range(_LANES):
-                sums[k] = weights[terms, k]
+                sums[0, k] = weights[terms, k]
             for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
-                term, value = np.uint32(indices[i]), data[i]
-                for k in range(_LANES):
-                    sums[k] += value * weights[term, k]
+                _add_scaled(sums, 0, data[i], weights, indices[i])
 
             violation, idle = 0.0, True
             for k in range(_LANES):
                 sign, alpha = signs[d, k], alphas[d, k]
                 ridge = ridges[np.int64(sign > 0), k]
-                gradient = sign * sums[k] - 1 + ridge * alpha if sign else np.inf
+                gradient = sign * sums[0, k] - 1 + ridge * alpha if sign else np.inf
                 alphas[d, k] = max(alpha - gradient / (norms[d] + ridge), 0) if sign else 0
-                steps[k] = (alphas[d, k] - alpha) * sign
+                steps[0, k] = (alphas[d, k] - alpha) * sign
                 violation = max(violation, abs(gradient) if alpha > 0 else -gradient)
                 idle &= alpha == 0 and gradient > slack
             worst = max(worst, violation)
@@ -81,15 +114,11 @@ def _descend(
                 continue
             place += 1
             if violation > 0:
-                for k in range(_LANES):
-                    weights[terms, k] += steps[k]
+                _add_scaled(weights, terms, 1, steps, 0)
                 for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
-                    term, value = np.uint32(indices[i]), data[i]
-                    for k in range(_LANES):
-                        weights[term, k] += value * steps[k]
+                    _add_scaled(weights, indices[i], data[i], steps, 0)
         slack = worst
         if worst < _TOLERANCE:
             if complete:
                 break
             active = documents
-    return weights

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ from ..errors import TextmineError
 
 def main() -> None:
     """Run a command, turning a user's mistake into one message."""
+    gc.set_threshold(20_000)  # Collections during imports and batches only cost time.
     from .commands import app
 
     for stream in (sys.stdout, sys.stderr):
@@ -23,3 +25,5 @@ def main() -> None:
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}.")
+    finally:
+        gc.freeze()  # Spares the collection at exit, which would walk through all of numba.

@@ -15,8 +15,8 @@ from .tables import Layout, Row, column_key, read_rows
 
 Item = TypeVar("Item")
 
-BATCH_CHARACTERS = 1 << 20
-BATCH_DOCUMENTS = 1 << 14
+BATCH_CHARACTERS = 1 << 18
+BATCH_DOCUMENTS = 1 << 13
 _SEPARATORS = re.compile(r"[;|；]")
 
 

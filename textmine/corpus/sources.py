@@ -32,9 +32,7 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
         elif path.exists():
             root, matches = path.parent, [path]
             if suffix(path) not in {*READERS, ".txt"}:
-                raise TextmineError(
-                    f"{path}: the extension names no known format. Use {', '.join(READERS)} or .txt."
-                )
+                raise TextmineError(f"{path}: unknown format. Use {', '.join(READERS)} or .txt.")
         else:
             root = next(parent for parent in (*path.parents, Path()) if parent.is_dir())
             pattern = str(path.relative_to(root))

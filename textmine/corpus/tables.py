@@ -103,7 +103,7 @@ def _records(
                 # Typed and exported files often leave quotation marks in the text unescaped.
                 if reader.line_num > 1 or len(cells) != width:
                     raise TextmineError(
-                        f"{path}, line {number}: a quotation mark is not closed where its cell ends. "
+                        f"{path}, line {number}: a quotation mark does not end with its cell. "
                         'Put the cell in quotation marks, and double ("") those inside it.'
                     ) from None
             taken = reader.line_num

@@ -25,9 +25,7 @@ def write_rows(batches: Batches, path: Path | None) -> None:
     if path is None:
         return _json_lines(batches, sys.stdout.buffer)
     if (extension := suffix(path)) not in WRITERS:
-        raise TextmineError(
-            f"{path}: the extension names no known format. Use {', '.join(WRITERS)}."
-        )
+        raise TextmineError(f"{path}: unknown format. Use {', '.join(WRITERS)}.")
     packed = path.suffix.lower() == ".gz"
     with (
         replacing(path) as raw,
@@ -65,7 +63,7 @@ def _delimited(delimiter: str) -> Callable[[Batches, Any], None]:
 
 
 def _cell(value: Any) -> str:
-    """A value as a spreadsheet should show it. Text that would start a formula gets an apostrophe."""
+    """A value for a spreadsheet. Text that would start a formula gets an apostrophe."""
     if isinstance(value, list):
         value = "; ".join(item if isinstance(item, str) else _json(item) for item in value)
     if not isinstance(value, str):

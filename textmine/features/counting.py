@@ -3,28 +3,39 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from ..arrays import Array, Sparse
+from ..parallel import map_ordered
 from . import kernels
+from .blocks import Features
+from .stack import RowStack
 
 if TYPE_CHECKING:
-    from ..text.tokenizer import Tokens
+    from ..text.tokens import Tokens
 
 
-def count_terms(tokens: Tokens, columns: Iterable[int], width: int) -> tuple[Sparse, Array]:
+def count_terms(
+    tokens: Tokens, owner: object, columns: Callable[[list[str]], Iterable[int]], width: int
+) -> tuple[Sparse, Array]:
     """Documents by columns, and each document's number of unknown terms.
 
-    `columns` has the column of each of `tokens.terms`, or -1 if it is unknown.
+    `columns` gives the column of each term, or -1 if it is unknown. For one `owner` it must always
+    give the same, since its answers are remembered.
     """
-    places = np.fromiter(columns, np.int32, len(tokens.terms))
-    places[tokens.stop] = kernels.IGNORED
-    keys, unknown = kernels.cells(tokens.ids, tokens.bounds, places)
+    lexicon = tokens.lexicon
+
+    def places(new: slice) -> list[int]:
+        found = zip(columns(lexicon.terms[new]), lexicon.stop[new], strict=True)
+        return [kernels.IGNORED if stop else column for column, stop in found]
+
+    keys, unknown = kernels.cells(tokens.ids, tokens.bounds, lexicon.derive(owner, places))
     keys.sort()
     return csr_array(kernels.tally(keys, len(tokens)), shape=(len(tokens), width)), unknown
 
@@ -39,15 +50,26 @@ class TermCounter:
         self._columns: dict[str, int] = defaultdict(count().__next__)
 
     @property
-    def terms(self) -> list[str]:
-        return list(self._columns)
+    def terms(self) -> Array:
+        """The term of each column, packed: most will never be needed as Python strings."""
+        return np.array(list(self._columns), np.dtypes.StringDType())
 
     def count(self, tokens: Tokens) -> Sparse:
-        columns = map(self._columns.__getitem__, tokens.terms)
-        return count_terms(tokens, columns, np.iinfo(np.int32).max)[0]
+        columns = partial(map, self._columns.__getitem__)
+        return count_terms(tokens, self, columns, np.iinfo(np.int32).max)[0]
 
-    def stack(self, batches: list[Sparse]) -> Sparse:
-        """One matrix of all the batches, with a column for each of `terms`."""
-        matrix = vstack(batches, format="csr")
-        arrays = matrix.data, matrix.indices, matrix.indptr
-        return csr_array(arrays, shape=(matrix.shape[0], len(self._columns)))
+
+def select(counts: Sparse, rows: Array, columns: Array) -> Features:
+    """The features of documents that were counted before the vocabulary was chosen."""
+
+    def part(some_rows: Array) -> tuple[Sparse, Array]:
+        every = counts[some_rows]
+        terms = every[:, columns].tocsc().tocsr()  # The quickest way to sort each row.
+        return terms, every.sum(axis=1, dtype=np.int32) - terms.sum(axis=1, dtype=np.int32)
+
+    # In parts, to bound the memory of the copies.
+    stack, unknown = RowStack(), []
+    for terms, missing in map_ordered(part, np.array_split(rows, min(len(rows) // 1000 + 1, 32))):
+        stack.add(terms)
+        unknown.append(missing)
+    return Features(stack.matrix(len(columns)), np.concatenate(unknown))

@@ -46,12 +46,24 @@ def tally(keys: Array, rows: int) -> tuple[Array, Array, Array]:
 
 
 @kernel()
-def unit_rows(data: Array, indptr: Array) -> None:
-    """Scale each row of a CSR matrix to length 1, in place."""
+def unit_rows(data: Array, indices: Array, indptr: Array, weights: Array) -> None:
+    """Weigh the columns of a CSR matrix, then scale each row to length 1, in place."""
     for row in range(len(indptr) - 1):
         squares = 0.0
         for i in range(indptr[row], indptr[row + 1]):
+            data[i] *= weights[indices[i]]
             squares += data[i] * data[i]
         scale = 1 / np.sqrt(squares) if squares else 0.0
         for i in range(indptr[row], indptr[row + 1]):
             data[i] *= scale
+
+
+@kernel()
+def column_totals(data: Array, indices: Array, indptr: Array, rows: Array, width: int) -> Array:
+    """Over some rows of a CSR matrix: each column's number of entries, and their sum."""
+    totals = np.zeros((width, 2), np.int64)
+    for row in rows:
+        for i in range(indptr[row], indptr[row + 1]):
+            totals[indices[i], 0] += 1
+            totals[indices[i], 1] += data[i]
+    return totals.T

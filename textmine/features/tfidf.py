@@ -7,22 +7,24 @@ from ..component import Component
 
 
 class Tfidf(Component):
-    """Sublinear term frequency times smoothed inverse document frequency, in rows of unit length."""
+    """Sublinear term frequency times smoothed inverse document frequency, in unit rows."""
 
     name = "tfidf"
 
     idf_: Array
 
     def fit(self, counts: Sparse) -> "Tfidf":
-        documents = np.bincount(counts.indices, minlength=counts.shape[1])
+        documents = np.zeros(counts.shape[1], np.int64)
+        np.add.at(documents, counts.indices, 1)
         self.idf_ = (np.log((1 + counts.shape[0]) / (1 + documents)) + 1).astype(np.float32)
         return self
 
     def transform(self, counts: Sparse) -> Sparse:
         from .kernels import unit_rows
 
+        if self.idf_.shape != counts.shape[1:]:
+            raise ValueError("the counts have other columns than those fitted")
         weights = np.log(counts.data, dtype=np.float32)
         weights += 1
-        weights *= self.idf_.take(counts.indices)
-        unit_rows(weights, counts.indptr)
+        unit_rows(weights, counts.indices, counts.indptr, self.idf_)
         return type(counts)((weights, counts.indices, counts.indptr), shape=counts.shape)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from ..component import Component, option
 from .blocks import Features
 
 if TYPE_CHECKING:
-    from ..text.tokenizer import Tokens
+    from ..text.tokens import Tokens
 
 
 class Vocabulary(Component):
@@ -29,31 +29,32 @@ class Vocabulary(Component):
 
     terms_: list[str]
 
-    def fit(self, counts: Sparse, terms: Sequence[str]) -> Array:
-        """Choose among `terms`, the columns of `counts`. Returns the chosen columns, in order."""
-        documents = np.bincount(counts.indices, minlength=len(terms))
+    def fit(self, counts: Sparse, rows: Array, terms: Array) -> Array:
+        """Choose among `terms` by some rows of their counts. Returns their columns, in order."""
+        from .kernels import column_totals
+
+        documents, totals = column_totals(
+            counts.data, counts.indices, counts.indptr, rows, len(terms)
+        )
         chosen = np.flatnonzero(documents >= self.min_documents)
         if len(chosen) > self.max_terms:
-            totals = counts.sum(axis=0)[chosen]
+            totals = totals[chosen]
             # Terms that are equally rare go together, unless that would leave none.
             floor = -np.partition(-totals, self.max_terms)[self.max_terms]
             chosen = chosen[totals > floor] if totals.max() > floor else chosen[totals == floor]
-        columns = sorted(chosen.tolist(), key=terms.__getitem__)[: self.max_terms]
-        self.terms_ = [terms[column] for column in columns]
-        return np.array(columns, np.int32)
+        candidates = terms[chosen].tolist()
+        order = sorted(range(len(chosen)), key=candidates.__getitem__)[: self.max_terms]
+        self.terms_ = [candidates[i] for i in order]
+        return chosen[order].astype(np.int32)
 
     def count(self, tokens: Tokens) -> Features:
         from .counting import count_terms
 
-        columns = map(self._columns.get, tokens.terms, repeat(-1))
-        return Features(*count_terms(tokens, columns, len(self.terms_)))
+        def columns(terms: list[str]) -> Iterable[int]:
+            return map(self._columns.get, terms, repeat(-1))
+
+        return Features(*count_terms(tokens, self, columns, len(self.terms_)))
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.terms_, range(len(self.terms_)), strict=True))
-
-
-def select(counts: Sparse, columns: Array) -> Features:
-    """The features of documents that were counted before the vocabulary was chosen."""
-    terms = counts[:, columns].tocsc().tocsr()  # The quickest way to sort each row.
-    return Features(terms, (counts.sum(axis=1) - terms.sum(axis=1)).astype(np.int32))

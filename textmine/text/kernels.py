@@ -1,10 +1,9 @@
-"""Compiled steps from characters to interned tokens."""
+"""Compiled steps from characters to spans."""
 
 import numpy as np
 
 from ..arrays import Array
 from ..compiled import kernel
-from .characters import decode
 
 # Repeated from `characters`, since numba's cache would not notice a change there.
 _OTHER, _LETTER, _DIGIT, _MARK = range(4)
@@ -22,64 +21,17 @@ def translate(codes: Array, table: Array) -> Array:
     return result
 
 
-def intern(codes: Array, starts: Array, ends: Array) -> tuple[Array, list[str]]:
-    """Number the spans so that equal text has equal numbers, and list that text."""
-    ids, listing = _intern(codes, starts, ends)
-    return ids, decode(listing).split("\n")[:-1]
-
-
 @kernel()
-def _intern(codes: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """An open-addressed table of keys. A span of up to three characters is its own key."""
-    count = len(starts)
-    bits = 4
-    while 1 << bits < count + count // 4 + 1:
-        bits += 1
-    table = np.zeros(1 << bits, np.uint32)
-    mask, shift = np.uint64((1 << bits) - 1), np.uint64(64 - bits)
-    keys = np.empty(count + 1, np.uint64)
-    first = np.empty(count + 1, np.uint32)
-    ids = np.empty(count, np.int32)
-    distinct = size = 0
-    for i in range(count):
-        start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
-        key = np.uint64(0)
-        if length <= 3:
-            for j in range(length):
-                key = key << np.uint64(21) | np.uint64(codes[start + j])
-        else:
-            for j in range(length):
-                key = (key ^ np.uint64(codes[start + j])) * np.uint64(0x100000001B3)
-            key |= np.uint64(1 << 63)
-        slot = (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> shift
-        while True:
-            entry = table[slot]
-            if entry == 0:
-                distinct += 1
-                size += np.int64(length) + 1
-                table[slot], keys[distinct], first[distinct] = distinct, key, i
-                ids[i] = distinct - 1
-                break
-            same = keys[entry] == key
-            if same and length > 3:
-                other = np.uint64(starts[first[entry]])
-                same = ends[first[entry]] - np.int64(other) == np.int64(length)
-                for j in range(length if same else np.uint64(0)):
-                    same &= codes[start + j] == codes[other + j]
-            if same:
-                ids[i] = entry - 1
-                break
-            slot = (slot + np.uint64(1)) & mask
-
-    listing = np.empty(size, np.uint32)
-    size = 0
-    for entry in range(1, distinct + 1):
-        for j in range(starts[first[entry]], ends[first[entry]]):
-            listing[size] = codes[j]
-            size += 1
-        listing[size] = _NEWLINE
-        size += 1
-    return ids, listing
+def digests(codes: Array, offsets: Array) -> Array:
+    """A 64-bit hash of each document's characters, spaces and line breaks aside."""
+    result = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(result)):
+        value = np.uint64(0)
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            mixed = (value ^ value >> np.uint64(32) ^ codes[i]) * np.uint64(0x9E3779B97F4A7C15)
+            value = mixed if codes[i] > 32 else value
+        result[row] = value
+    return result
 
 
 @kernel()

@@ -1,12 +1,13 @@
-"""The token stream, and the contract of the tokenizers that make it."""
+"""The contract of a tokenizer, and the fast path that the bundled ones take."""
 
 from __future__ import annotations
 
+import re
+import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,53 +16,13 @@ from ..component import Component, option
 from ..files import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words
+from .tokens import Lexicon, Token, Tokens
 
+_REMEMBERED = 500_000
+"""A lexicon with more entries than this is replaced, so that memory stays flat."""
+_LETTER = re.compile(r"[^\W\d_]")
 _LOOK_AHEAD = 200
 """How far past the previous token the core looks for a token that came without its place."""
-
-
-class Token(NamedTuple):
-    term: str
-    start: int
-    end: int
-    stop: bool = False
-
-
-@dataclass(frozen=True)
-class Tokens:
-    """The tokens of a batch of documents, stop words included.
-
-    `forms`, `terms` and `stop` have an entry for each distinct token of the batch. `ids`,
-    `starts` and `ends` have one for each occurrence, in order.
-    """
-
-    codes: Array
-    """The documents' characters in their plain forms, each document followed by a line feed."""
-    offsets: Array
-    """Where each document starts in `codes`, then the length of `codes`."""
-    forms: list[str]
-    terms: list[str]
-    stop: Array
-    ids: Array
-    starts: Array
-    ends: Array
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
-
-    @cached_property
-    def bounds(self) -> Array:
-        """Where each document starts in `ids`, then the length of `ids`."""
-        return self.starts.searchsorted(self.offsets)
-
-    def document(self, index: int) -> list[Token]:
-        """One document's tokens, with offsets into its original text."""
-        part = slice(self.bounds[index], self.bounds[index + 1])
-        starts, ends = ((a[part] - self.offsets[index]).tolist() for a in (self.starts, self.ends))
-        return [
-            Token(self.terms[i], start, end, bool(self.stop[i]))
-            for i, start, end in zip(self.ids[part], starts, ends, strict=True)
-        ]
 
 
 class Tokenizer(Component):
@@ -73,6 +34,7 @@ class Tokenizer(Component):
 
     stop_words: list[str] | Path = option([], "More words to ignore: a list, or a file of them.")
     function_words: bool = option(True, "Ignore the language's articles, pronouns and the like.")
+    numbers: bool = option(False, "Count bare numbers as terms. Keywords match them either way.")
 
     stop_words_: list[str]
 
@@ -86,7 +48,7 @@ class Tokenizer(Component):
         self.stop_words_ = sorted(set(self.normalise([self.plain(w) for w in words if w])))
 
     def fingerprint(self) -> dict[str, str]:
-        """A digest of each dictionary or rule set that comes from a library and shapes the terms."""
+        """A digest of each dictionary or rule set that comes from a library."""
         return {}
 
     def split(self, text: str) -> Iterable[str | Token]:
@@ -127,17 +89,20 @@ class Tokenizer(Component):
                 places.append((key, offset + start, offset + end))
         ids, starts, ends = np.array(places, np.int32).reshape(-1, 3).T.copy()
         forms = [form for form, _, _ in distinct]
-        terms = [term for _, term, _ in distinct]
-        flags = np.array([stop for _, _, stop in distinct], bool)
-        flags |= self._is_stop(self.normalise(forms))
-        return Tokens(codes, offsets, forms, terms, flags, ids, starts, ends)
+        listed = self._are_stop_words(self.normalise(forms))
+        flags = [key[2] or is_listed for key, is_listed in zip(distinct, listed, strict=True)]
+        lexicon = Lexicon(forms, [term for _, term, _ in distinct], flags)
+        return Tokens(codes, offsets, lexicon, ids, starts, ends)
 
     def _join(self, texts: Sequence[str]) -> tuple[Array, Array]:
         offsets = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
         return self.fold(encode("\n".join([*texts, ""]))), offsets
 
-    def _is_stop(self, words: list[str]) -> Array:
-        return np.fromiter(map(self._stop_set.__contains__, words), bool, len(words))
+    def _are_stop_words(self, words: list[str]) -> list[bool]:
+        listed = self._stop_set
+        if self.numbers:
+            return [word in listed for word in words]
+        return [word in listed or not (word.isalpha() or _LETTER.search(word)) for word in words]
 
     @cached_property
     def _stop_set(self) -> frozenset[str]:
@@ -148,22 +113,39 @@ class SpanTokenizer(Tokenizer):
     """The fast path: a compiled splitter finds spans, and Python sees only the distinct forms."""
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
-        """The starts and ends of the tokens, in order, as int32. None may hold a line feed."""
+        """The tokens' starts and ends, in order, as int32. None is empty or has a line feed."""
         raise NotImplementedError
 
-    def analyse(self, forms: list[str]) -> tuple[list[str], Array]:
+    def analyse(self, forms: list[str]) -> tuple[list[str], list[bool]]:
         """The term of each form, and whether it is a stop word."""
         words = self.normalise(forms)
-        return words, self._is_stop(words)
+        return words, self._are_stop_words(words)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        from .kernels import intern
+        from .interning import Interner
 
         codes, offsets = self._join(texts)
         starts, ends = self.spans(codes)
-        ids, forms = intern(codes, starts, ends)
-        terms, stop = self.analyse(forms)
-        return Tokens(codes, offsets, forms, terms, stop, ids, starts, ends)
+        with self._lock:
+            # Taken out while in use, so that an interruption cannot leave the two out of step.
+            interner, lexicon = self._memory.pop() if self._memory else (Interner(), Lexicon())
+            ids, forms = interner.add(codes, starts, ends)
+            if forms:
+                terms, stop = self.analyse(forms)
+                lexicon.forms += forms
+                lexicon.terms += terms
+                lexicon.stop += stop
+            if len(interner) <= _REMEMBERED:
+                self._memory.append((interner, lexicon))
+        return Tokens(codes, offsets, lexicon, ids, starts, ends)
+
+    @cached_property
+    def _lock(self) -> threading.Lock:
+        return threading.Lock()
+
+    @cached_property
+    def _memory(self) -> list[tuple[Any, Lexicon]]:
+        return []
 
 
 def _align(text: str, words: Iterable[str | Token]) -> Iterable[Token]:

@@ -16,8 +16,8 @@ from ..component import option
 from .characters import INVISIBLE, character_classes
 from .tokenizer import SpanTokenizer
 
-_REMEMBERED = 300_000
-"""Analyses kept between batches. Past this they are forgotten, so that memory stays flat."""
+_REMEMBERED = 100_000
+"""Compounds kept between batches. Past this they are forgotten, so that memory stays flat."""
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 _BETWEEN_APOSTROPHES = re.compile(r"[^']+")
 _WORD = re.compile(r"[^\W_].*(?<!\.)")
@@ -32,11 +32,6 @@ class WordTokenizer(SpanTokenizer):
 
     stem: bool = option(True, "Reduce words to their stems, so that inflected forms are one term.")
 
-    def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
-        self._analyses: dict[str, tuple[str, bool]] = {}
-        self._parts: dict[str, list[tuple[int, int]]] = {}
-
     def fingerprint(self) -> dict[str, str]:
         import Stemmer
 
@@ -50,14 +45,15 @@ class WordTokenizer(SpanTokenizer):
         return found
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
-        from .kernels import divide, intern, word_spans
+        from .interning import Interner
+        from .kernels import divide, word_spans
 
         starts, ends, compound = word_spans(codes, character_classes())
         if not compound.any():
             return starts, ends
-        ids, pieces = intern(codes, starts[compound], ends[compound])
-        if len(self._parts) > _REMEMBERED // 4:
-            self._parts = {}
+        ids, pieces = Interner().add(codes, starts[compound], ends[compound])
+        if len(self._parts) > _REMEMBERED:
+            vars(self).pop("_parts", None)
             vars(self).pop("_spacy", None)  # It remembers every word too.
         known = self._parts
         for piece in pieces:
@@ -75,17 +71,14 @@ class WordTokenizer(SpanTokenizer):
         """The usual spelling of a word in lower case, which may end with an apostrophe."""
         return word.rstrip("'")
 
-    def analyse(self, forms: list[str]) -> tuple[list[str], Array]:
-        if len(self._analyses) > _REMEMBERED:
-            self._analyses = {}
-        known = self._analyses
-        if new := [form for form in forms if form not in known]:
-            words = self.normalise(new)
-            stop = [word in self._stop_set or _is_noise(word) for word in words]
-            terms = self._stemmer.stemWords(words) if self.stem else words
-            known.update(zip(new, zip(terms, stop, strict=True), strict=True))
-        analyses = [known[form] for form in forms]
-        return [term for term, _ in analyses], np.array([stop for _, stop in analyses], bool)
+    def analyse(self, forms: list[str]) -> tuple[list[str], list[bool]]:
+        words, stop = super().analyse(forms)
+        stop = [listed or _is_lone_letter(word) for word, listed in zip(words, stop, strict=True)]
+        return self._stemmer.stemWords(words) if self.stem else words, stop
+
+    @cached_property
+    def _parts(self) -> dict[str, list[tuple[int, int]]]:
+        return {}
 
     def _divide(self, piece: str) -> list[tuple[int, int]]:
         if not self.spacy_rules:
@@ -138,5 +131,5 @@ def _composed(form: str) -> str:
     return unicodedata.normalize("NFKC", form.translate(_WITHOUT_INVISIBLE))
 
 
-def _is_noise(word: str) -> bool:
-    return len(word) == 1 and word.isascii()
+def _is_lone_letter(word: str) -> bool:
+    return len(word) == 1 and "a" <= word <= "z"

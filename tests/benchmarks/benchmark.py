@@ -1,0 +1,142 @@
+"""Run textmine and its peers in turn, and print a table of ratios, peak memory and accuracy.
+
+    python tests/benchmarks/benchmark.py DATA [--repeats N] [--only WORD]
+
+DATA holds `corpora/NAME.train.jsonl.gz` and `NAME.test.jsonl.gz`. Install the peers with
+`pip install -e ".[peers]"`. Each time is the median of the repeats, after a run that warms up.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+HERE = Path(__file__).parent
+
+
+@dataclass
+class Job:
+    """A command. It reports figures as JSON on stdout, or in the `results` file of a run."""
+
+    name: str
+    command: list
+    results: Path | None = None
+    cold: bool = False
+    runs: list = field(default_factory=list)
+
+    def run(self):
+        with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as errors:
+            environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if self.cold else {})
+            start = perf_counter()
+            process = subprocess.Popen(
+                [sys.executable, *map(str, self.command)],
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=environment,
+            )
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            figures = {"process": perf_counter() - start, "megabytes": usage.ru_maxrss / 1024}
+            if status:
+                errors.seek(0)
+                sys.exit(f"{self.name} failed:\n{errors.read().decode()}")
+        if sys.platform == "darwin":
+            figures["megabytes"] /= 1024
+        if self.results:
+            return figures | json.loads(self.results.read_bytes())["runs"][0]["metrics"]
+        return figures | (json.loads(output) if output.startswith(b"{") else {})
+
+    def figure(self, name, form):
+        values = [run[name] for run in self.runs if name in run]
+        return form.format(median(values)) if values else ""
+
+
+def comparisons(data, scratch):
+    """Rows of the table: the work, the figure that is timed, our job and the peer's."""
+
+    def parts(corpus):
+        return [data / "corpora" / f"{corpus}.{part}.jsonl.gz" for part in ("train", "test")]
+
+    def job(title, name, corpus):
+        return Job(title, [HERE / "jobs.py", name, *parts(corpus)])
+
+    def run(model, cold=False):
+        train, test = map(str, parts("sogou"))
+        recipe = scratch / f"{model}.yaml"
+        recipe.write_text(
+            json.dumps(
+                {"data": {"train": train, "test": test}, "tokenizer": "chinese", "model": model}
+            )
+        )
+        command = ["-m", "textmine", "run", recipe, "-o", scratch / model]
+        return Job("a warm run", command, scratch / model / "results.json", cold)
+
+    svm, llda = run("svm"), run("llda")
+    modapte = job("textmine", "textmine_llda_english", "reuters-modapte")
+    tomotopy = job("tomotopy", "tomotopy_llda_english", "reuters-modapte")
+    import_svm = Job("`import sklearn.svm`", ["-c", "import sklearn.svm"])
+    return [
+        (
+            "Sogou text to counts",
+            "count",
+            job("textmine", "textmine_counts", "sogou"),
+            job("rjieba + CountVectorizer", "sklearn_counts", "sogou"),
+        ),
+        ("`run` on Sogou, `llda`", "process", llda, job("tomotopy", "tomotopy_llda", "sogou")),
+        ("`run` on Sogou, `svm`", "process", svm, job("scikit-learn", "sklearn_svm", "sogou")),
+        ("`run` on Sogou, `svm`", "process", svm, job("fastText", "fasttext_supervised", "sogou")),
+        ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
+        ("`llda` on ModApte, inference", "classify", modapte, tomotopy),
+        ("`textmine --help`", "process", Job("textmine", ["-m", "textmine", "--help"]), import_svm),
+        (
+            "`textmine plugins`",
+            "process",
+            Job("textmine", ["-m", "textmine", "plugins"]),
+            import_svm,
+        ),
+        ("The very first `run`, `llda`", "process", run("llda", cold=True), llda),
+        ("The very first `run`, `svm`", "process", run("svm", cold=True), svm),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", default="", help="only the rows that mention this")
+    arguments = parser.parse_args()
+    for folder in ("textmine", "plugins"):
+        compileall.compile_dir(HERE.parent.parent / folder, quiet=1)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = comparisons(arguments.data.absolute(), Path(scratch))
+        rows = [row for row in rows if arguments.only in f"{row[0]} {row[3].name}"]
+        jobs = list({id(job): job for row in rows for job in row[2:]}.values())
+        for _, _, ours, _ in rows:
+            if not ours.cold:
+                ours.run()
+        for _ in range(arguments.repeats):
+            for job in jobs:
+                job.runs.append(job.run())
+
+    print("| Work | Against | Seconds | Theirs | Ratio | Peak MB | Theirs | Accuracy | Theirs |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    for work, timed, *pair in rows:
+        ours, theirs = (median(run[timed] for run in job.runs) for job in pair)
+        cells = [work, pair[1].name, f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.3g}"]
+        cells += [job.figure("megabytes", "{:.0f}") for job in pair]
+        cells += [job.figure("accuracy", "{:.3f}") for job in pair]
+        print(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,146 @@
+"""The timed jobs, each run in a process of its own: `jobs.py NAME TRAIN TEST`.
+
+A job prints one JSON object. If it has timed parts, their seconds are in it.
+"""
+
+import gzip
+import json
+import re
+import sys
+import tempfile
+from functools import cache
+from time import perf_counter
+
+
+def documents(path):
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return list(map(json.loads, file))
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def first_is_right(answers, rows):
+    return sum(a in row["labels"] for a, row in zip(answers, rows, strict=True)) / len(rows)
+
+
+def chinese_words():
+    from rjieba import cut
+
+    return lambda text: [w for w in cut(text.lower()) if len(w) > 1 and not w.isspace()]
+
+
+def stemmed_words(language, stop=frozenset()):
+    from Stemmer import Stemmer
+
+    stem, find = cache(Stemmer(language).stemWord), re.compile(r"[^\W\d_]{2,}").findall
+    return lambda text: [stem(word) for word in find(text.lower()) if word not in stop]
+
+
+def sklearn_svm(train, test):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    train, test = documents(train), documents(test)
+    pipeline = make_pipeline(
+        TfidfVectorizer(analyzer=chinese_words(), sublinear_tf=True, min_df=2),
+        LinearSVC(class_weight="balanced"),
+    )
+    pipeline.fit(column(train, "text"), [row["labels"][0] for row in train])
+    return {"accuracy": first_is_right(pipeline.predict(column(test, "text")), test)}
+
+
+def fasttext_supervised(train, test):
+    import fasttext
+
+    words, test = chinese_words(), documents(test)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        for row in documents(train):
+            file.write(" ".join([f"__label__{row['labels'][0]}", *words(row["text"])]) + "\n")
+        file.flush()
+        model = fasttext.train_supervised(file.name, epoch=25, lr=1.0, thread=2, verbose=0)
+    answers = model.predict([" ".join(words(row["text"])) for row in test])[0]
+    return {"accuracy": first_is_right([a[0][len("__label__") :] for a in answers], test)}
+
+
+def tomotopy_llda(train, test, words=None):
+    from tomotopy import LLDAModel
+
+    words, train, test = words or chinese_words(), documents(train), documents(test)
+    labels = {label for row in train for label in row["labels"]}
+    model = LLDAModel(alpha=50 / len(labels), eta=0.1, seed=1)
+    model.optim_interval = 0
+    for row in train:
+        model.add_doc(words(row["text"]), labels=row["labels"])
+    start = perf_counter()
+    model.train(100, workers=2)
+    fit = perf_counter() - start
+    # tomotopy cannot infer a document without words.
+    new = [model.make_doc(words(row["text"]) or [model.vocabs[0]]) for row in test]
+    start = perf_counter()
+    mixtures = model.infer(new, 100, workers=2)[0]
+    classify = perf_counter() - start
+    answers = [model.topic_label_dict[int(theta.argmax())] for theta in mixtures]
+    return {"fit": fit, "classify": classify, "accuracy": first_is_right(answers, test)}
+
+
+def tomotopy_llda_english(train, test):
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    return tomotopy_llda(train, test, stemmed_words("en", STOP_WORDS))
+
+
+def textmine_llda_english(train, test):
+    from textmine.evaluation.experiment import Experiment
+    from textmine.recipe.schema import Recipe
+
+    recipe = {"tokenizer": "english", "model": "llda", "metrics": ["precision@1"]}
+    experiment = Experiment(Recipe.load({"data": {"train": train, "test": test}, **recipe}))
+    experiment.run()  # Loads the kernels.
+    run = experiment.run()[0]["runs"][0]
+    return {**run["seconds"], "accuracy": run["metrics"]["precision@1"]}
+
+
+def _time_counting(count, train, test):
+    texts = column(documents(train) + documents(test), "text")
+    count(texts[:20])  # Loads dictionaries and kernels.
+    start = perf_counter()
+    count(texts)
+    return {"count": perf_counter() - start}
+
+
+def sklearn_counts(train, test):
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return _time_counting(CountVectorizer(analyzer=chinese_words()).fit_transform, train, test)
+
+
+def textmine_counts(train, test):
+    import numpy as np
+
+    from textmine.corpus.documents import batched
+    from textmine.features.counting import TermCounter, select
+    from textmine.features.stack import RowStack
+    from textmine.features.vocabulary import Vocabulary
+    from textmine.parallel import map_ordered
+    from textmine_chinese import Chinese
+
+    def count(texts):
+        """As far as CountVectorizer goes: a matrix over the whole, sorted vocabulary."""
+        tokenizer, counter, stack = Chinese(), TermCounter(), RowStack()
+        tokenizer.prepare()
+        for part in map_ordered(
+            lambda b: counter.count(tokenizer.tokenize(b)), batched(texts, len)
+        ):
+            stack.add(part)
+        terms, rows = counter.terms, np.arange(len(texts))
+        counts = stack.matrix(len(terms))
+        return select(counts, rows, Vocabulary(max_terms=len(terms)).fit(counts, rows, terms))
+
+    return _time_counting(count, train, test)
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -1,0 +1,116 @@
+"""Numbering spans of text, so that equal text has equal numbers, without making strings."""
+
+import numpy as np
+
+from ..arrays import Array, grown
+from ..compiled import kernel
+from .characters import decode
+
+_SLOT = np.dtype([("key", "u8"), ("number", "i4")])
+_NEWLINE = ord("\n")
+
+
+class Interner:
+    """An open-addressed table that remembers what it has seen. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._table = np.zeros(16, _SLOT)
+        self._text = np.empty(0, np.uint32)
+        """Every distinct span, each followed by a line feed."""
+        self._bounds = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, codes: Array, starts: Array, ends: Array) -> tuple[Array, list[str]]:
+        """The number of each span, and the text of those that took a new number."""
+        ids = np.empty(len(starts), np.int32)
+        known, done = self._count, 0
+        while True:
+            done, self._count = _add(
+                codes, starts, ends, ids, done, self._table, self._text, self._bounds, self._count
+            )
+            if done == len(starts):
+                break
+            self._grow(ends[done] - starts[done] + 1)
+        if self._count == known:
+            return ids, []
+        return ids, decode(self._text[self._bounds[known] : self._bounds[self._count] - 1]).split(
+            "\n"
+        )
+
+    def _grow(self, characters: int) -> None:
+        if self._count + 1 == len(self._bounds):
+            self._bounds = grown(self._bounds, len(self._table))
+            self._table = _rehash(self._table, np.zeros(2 * len(self._table), _SLOT))
+        if (needed := self._bounds[self._count] + characters) > len(self._text):
+            self._text = grown(self._text, 2 * needed + 256)
+
+
+@kernel()
+def _home(key: np.uint64) -> np.uint64:
+    return (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+
+
+@kernel()
+def _rehash(old: Array, new: Array) -> Array:
+    mask = np.uint64(len(new) - 1)
+    for entry in old:
+        if entry.key:
+            slot = _home(entry.key) & mask
+            while new[slot].key:
+                slot = (slot + np.uint64(1)) & mask
+            new[slot].key, new[slot].number = entry.key, entry.number
+    return new
+
+
+@kernel()
+def _add(
+    codes: Array,
+    starts: Array,
+    ends: Array,
+    ids: Array,
+    done: int,
+    table: Array,
+    text: Array,
+    bounds: Array,
+    count: int,
+) -> tuple[int, int]:
+    """Fill `ids` from `done` on, until there is no room. Returns how far it got, and the count.
+
+    A span of up to three characters is its own key. A longer one has a hash, with the top bit set.
+    """
+    mask, last = np.uint64(len(table) - 1), np.uint64(len(codes) - 1)
+    for i in range(done, len(starts)):
+        start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
+        # Without branches, which the lengths of words would defeat.
+        key = np.uint64(codes[start]) + np.uint64(1)
+        key |= np.uint64(codes[min(start + np.uint64(1), last)] * (length > 1)) << np.uint64(21)
+        key |= np.uint64(codes[min(start + np.uint64(2), last)] * (length > 2)) << np.uint64(42)
+        for j in range(np.uint64(3), length):
+            key = (key ^ key >> np.uint64(32) ^ codes[start + j]) * np.uint64(0x100000001B3)
+            key |= np.uint64(1 << 63)
+        slot = _home(key) & mask
+        while True:
+            same = table[slot].key == key
+            if same and length > 3:
+                other = np.uint64(bounds[table[slot].number])
+                same = np.uint64(bounds[table[slot].number + 1] - 1) == other + length
+                for j in range(length if same else np.uint64(0)):
+                    same &= codes[start + j] == text[other + j]
+            if same or not table[slot].key:
+                break
+            slot = (slot + np.uint64(1)) & mask
+        if not same:
+            place = np.uint64(bounds[count])
+            if count + 1 == len(bounds) or place + length >= len(text):
+                return i, count
+            for j in range(length):
+                text[place + j] = codes[start + j]
+            text[place + length] = _NEWLINE
+            table[slot].key, table[slot].number = key, count
+            count += 1
+            bounds[count] = place + length + np.uint64(1)
+        ids[i] = table[slot].number
+    return len(starts), count

@@ -147,7 +147,7 @@ def describe(annotation: Any) -> str:
     if get_origin(cls) is Literal:
         return " | ".join(map(str, get_args(cls)))
     if get_origin(cls) is list:
-        return f"a list, each {describe(get_args(cls)[0])}"
+        return f"a list [{describe(get_args(cls)[0])}]"
     if kind := getattr(cls, "kind", None):
         return f"a {kind}" if kind != "part" else "a mapping"
     return _WORDS.get(cls, "a mapping")

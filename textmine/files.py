@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from isal import igzip
-from isal.isal_zlib import error as UnpackError
+from isal import igzip, isal_zlib
 
 from .errors import TextmineError
 
@@ -40,7 +39,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
             yield file
     except FileNotFoundError:
         raise TextmineError(f"{path}: no such file. Check the path.") from None
-    except (OSError, EOFError, UnpackError) as error:
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         cause = getattr(error, "strerror", None) or f"it is damaged or incomplete ({error})"
         raise TextmineError(f"{path}: cannot be read: {cause}.") from None
 
@@ -71,9 +70,8 @@ def _encoding(path: Path, language: str) -> str:
         sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
     # chardet takes UTF-8 with one damaged byte for a legacy encoding, which would garble it all.
     text = sample.decode(errors="replace")
-    if 0 not in sample and len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count(
-        "\ufffd"
-    ):
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if 0 not in sample and beyond_ascii >= 3 * text.count("\ufffd"):
         return "utf-8"
     import chardet
 
@@ -87,7 +85,9 @@ def _encoding(path: Path, language: str) -> str:
         prefer_superset=True,
         no_match_encoding=None,
     )
-    if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
+    if not found["encoding"] or (
+        language not in _LEGACY and found["confidence"] < _LEAST_CONFIDENCE
+    ):
         raise TextmineError(
             f"{path}: damaged, or not text in a recognisable encoding. Save it as UTF-8, "
             "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."

@@ -16,7 +16,6 @@ from .contracts import Classifier, Model
 from .corpus.documents import Corpus, Document, batched
 from .corpus.tables import Row
 from .decision import Decision, Ranking
-from .errors import TextmineError
 from .features.blocks import Features
 from .features.tfidf import Tfidf
 from .features.vocabulary import Vocabulary
@@ -92,9 +91,9 @@ class Pipeline(Component):
     def _score(self, features: Features) -> Array:
         scores = np.ascontiguousarray(self.classifier_.score(self.model_, features), np.float64)
         if scores.shape != (len(features), len(self.labels_)):
-            raise TextmineError(
-                f"The model {self.model_.name} gave scores of shape {scores.shape} for "
-                f"{len(features)} documents and {len(self.labels_)} labels. Its plugin is at fault."
+            raise ValueError(
+                f"the model {self.model_.name} gave scores of shape {scores.shape} for "
+                f"{len(features)} documents and {len(self.labels_)} labels"
             )
         return scores
 

@@ -90,9 +90,8 @@ def insert_word(word: Array, frequency: int, trie: Array, total: int) -> int:
                 part = _weight(word, start, end, trie)
                 if part < np.inf:
                     best[start] = max(best[start], part / total * best[end])
-        frequency = int(best[0] * total) + 1
-        if (known := _weight(word, 0, len(word), trie)) < np.inf:
-            frequency = max(frequency, int(known))
+        known = _weight(word, 0, len(word), trie)
+        frequency = int(max(best[0] * total + 1, known if known < np.inf else 0))
     _insert(word, 0, len(word), float(frequency), trie)
     return frequency
 

@@ -42,7 +42,7 @@ class SlldaC(Classifier):
 
     name = "sllda-c"
     requires = TopicWords
-    scale = "share"
+    scale = "log"
 
     share: float = option(0.2, "The share of the vocabulary that each label keeps.", gt=0, le=1)
     count: Literal["occurrences", "distinct"] = option(
@@ -67,4 +67,4 @@ class SlldaC(Classifier):
         x = features.terms if self.count == "occurrences" else features.terms.sign()
         hits = (x @ self.kept_.sign()).toarray()
         # The mean phi of the hits is below 1, so it only breaks ties.
-        return hits + (x @ self.kept_).toarray() / (hits + 1)
+        return np.where(hits > 0, hits + (x @ self.kept_).toarray() / (hits + 1), -np.inf)

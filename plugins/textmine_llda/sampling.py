@@ -71,24 +71,25 @@ def _sample(
             )
             for i in range(word_bounds[d], word_bounds[d + 1]):
                 for _ in range(counts[i]):
-                    z = np.uint64(assigned[token])
-                    document_counts[first + z] -= placed
-                    word_counts[cells[cell + z]] -= placed
-                    totals[np.uint32(topics[first + z])] -= placed
-                    total = 0.0
+                    old, total = np.uint64(assigned[token]), 0.0
                     for j in range(size):
-                        weight = document_counts[first + j] * word_counts[cells[cell + j]]
-                        total += weight / totals[np.uint32(topics[first + j])]
+                        own = placed * (j == old)
+                        weight = (document_counts[first + j] - own) * (
+                            word_counts[cells[cell + j]] - own
+                        )
+                        total += weight / (totals[np.uint32(topics[first + j])] - own)
                         cumulative[j] = total
                     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                     target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total
-                    z = np.uint64(0)
+                    new = np.uint64(0)
                     for j in range(size - np.uint64(1)):
-                        z += np.uint64(cumulative[j] <= target)
-                    assigned[token] = z
-                    document_counts[first + z] += 1
-                    word_counts[cells[cell + z]] += 1
-                    totals[np.uint32(topics[first + z])] += 1
+                        new += np.uint64(cumulative[j] <= target)
+                    if new != old or not sweep:  # Most tokens stay, and the next need not wait.
+                        assigned[token] = new
+                        for z, change in ((old, -placed), (new, 1.0)):
+                            document_counts[first + z] += change
+                            word_counts[cells[cell + z]] += change
+                            totals[np.uint32(topics[first + z])] += change
                     token += np.uint64(1)
                 cell += size
         if sweep > sweeps // 2:

@@ -50,15 +50,15 @@ class Spacy(Tokenizer):
             return self.assemble(texts, map(self._tokens, documents))
 
     def _tokens(self, document: Any) -> Iterator[Token]:
-        if self.pos and not document.has_annotation("POS"):
+        words = [token for token in document if any(map(str.isalnum, token.text))]
+        if self.pos and words and not document.has_annotation("POS"):
             raise TextmineError(
                 f"{self.pipeline} tags no parts of speech. Remove the option `pos`."
             )
-        for token in document:
-            if any(map(str.isalnum, token.text)):
-                term = (token.lemma_ if self.lemmas else "") or token.text
-                unwanted = bool(self.pos) and token.pos_ not in self.pos
-                yield Token(term.casefold(), token.idx, token.idx + len(token), unwanted)
+        for token in words:
+            term = (token.lemma_ if self.lemmas else "") or token.text
+            unwanted = bool(self.pos) and token.pos_ not in self.pos
+            yield Token(term.casefold(), token.idx, token.idx + len(token), unwanted)
 
     def normalise(self, forms: list[str]) -> list[str]:
         return [form.casefold().strip("'").replace("é", "è") for form in forms]

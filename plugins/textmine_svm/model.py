@@ -62,7 +62,9 @@ class Svm(Model):
         sizes = training.labels.sum(axis=0)
         # A short text is fitted by one rare word, so short texts need the smoother fit.
         length = training.features.terms.nnz / documents
-        costs = np.full((2, labels), self.c or np.clip(np.sqrt(length / _USUAL_TERMS), 0.5, 2))
+        costs = np.full(
+            (2, labels), self.c or np.clip(np.sqrt(length / _USUAL_TERMS), 0.5, 2), float
+        )
         if self.balanced and (training.multilabel or labels == 2):
             costs *= documents / (2 * np.maximum([documents - sizes, sizes], 1))
         elif self.balanced:

@@ -24,6 +24,9 @@ app = typer.Typer(
 RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
 PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plugin file to load.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key of the recipe.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -73,11 +76,12 @@ def run(
     output: Annotated[Path, Option("-o", "--output", help="The folder for the results.")] = Path(
         "output"
     ),
+    overrides: Overrides = None,
 ) -> None:
     """Evaluate and train: writes results.json and model.textmine."""
     from ..recipe.schema import Recipe
 
-    recipe = Recipe.load(recipe_file)
+    recipe = Recipe.load(recipe_file, overrides or ())
     if output.exists() and not output.is_dir():
         raise TextmineError(f"{output} is a file. Give a folder for the results.")
     for name in ("results.json", "model.textmine"):
@@ -104,11 +108,12 @@ def train(
     output: Annotated[Path, Option("-o", "--output", help="The model file.")] = Path(
         "model.textmine"
     ),
+    overrides: Overrides = None,
 ) -> None:
     """Train and save a model, without evaluating it."""
     from ..recipe.schema import Recipe
 
-    recipe = Recipe.load(recipe_file)
+    recipe = Recipe.load(recipe_file, overrides or ())
     refuse_overwrite(output, recipe.inputs)
 
     from .. import training

@@ -31,9 +31,9 @@ def count_terms(
     """
     lexicon = tokens.lexicon
 
-    def places(new: slice) -> list[int]:
-        found = zip(columns(lexicon.terms[new]), lexicon.stop[new], strict=True)
-        return [kernels.IGNORED if stop else column for column, stop in found]
+    def places(new: slice) -> Array:
+        found = np.fromiter(columns(lexicon.terms[new]), np.int32)
+        return np.where(np.frombuffer(bytes(lexicon.stop[new]), bool), kernels.IGNORED, found)
 
     keys, unknown = kernels.cells(tokens.ids, tokens.bounds, lexicon.derive(owner, places))
     keys.sort()

@@ -42,6 +42,9 @@ class Vocabulary(Component):
             # Terms that are equally rare go together, unless that would leave none.
             floor = -np.partition(-totals, self.max_terms)[self.max_terms]
             chosen = chosen[totals > floor] if totals.max() > floor else chosen[totals == floor]
+        # Sorting by the first three characters, as one number, leaves Python's sort little to do.
+        heads = terms.astype("U3").view(np.uint32).reshape(-1, 3)[chosen].astype(np.uint64)
+        chosen = chosen[np.argsort(heads[:, 0] << 42 | heads[:, 1] << 21 | heads[:, 2])]
         candidates = terms[chosen].tolist()
         order = sorted(range(len(chosen)), key=candidates.__getitem__)[: self.max_terms]
         self.terms_ = [candidates[i] for i in order]

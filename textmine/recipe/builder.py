@@ -92,7 +92,7 @@ class Builder:
                     else self.options(cls, value, key)
                 )
             if cls is Path and isinstance(value, str | Path):
-                return self.source.folder / Path(value).expanduser()
+                return self.source.path(key, value)
             if get_origin(cls) is list and not (Path in types and isinstance(value, str | Path)):
                 items = value if isinstance(value, list | tuple) else [value]
                 item = spec._replace(type=get_args(cls)[0])

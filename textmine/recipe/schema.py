@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -70,9 +70,13 @@ class Recipe(Pair):
     _builder: Builder
 
     @classmethod
-    def load(cls, recipe: str | os.PathLike[str] | Mapping[str, Any]) -> Recipe:
+    def load(
+        cls, recipe: str | os.PathLike[str] | Mapping[str, Any], overrides: Iterable[str] = ()
+    ) -> Recipe:
         """Read and check a YAML file or a mapping, and fill in what it leaves out."""
         source = Source(recipe) if isinstance(recipe, Mapping) else Source.read(Path(recipe))
+        for setting in overrides:
+            source.override(setting)
         builder = Builder(source, Registry())
         if isinstance(source.values, Mapping) and (files := source.values.get("plugins")):
             builder.registry = Registry(

@@ -26,6 +26,7 @@ class Source:
     name: str = "recipe"
     folder: Path = field(default_factory=Path.cwd)
     lines: dict[Key, int] = field(default_factory=dict)
+    overridden: list[Key] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> Source:
@@ -52,12 +53,37 @@ class Source:
         source.values = source._plain(node, ()) if node else {}
         return source
 
+    def override(self, setting: str) -> None:
+        """Apply `key.key=value` from the command line. A path in it is relative to where we are."""
+        dotted, equals, text = setting.partition("=")
+        if not equals or not dotted or not isinstance(self.values, dict):
+            raise TextmineError(f"--set {setting}: expected KEY=VALUE, as in model.beta=0.01.")
+        *above, last = key = tuple(dotted.strip().split("."))
+        values = self.values
+        for name in above:
+            inner = values.get(name)
+            if isinstance(inner, list):
+                raise TextmineError(f"--set {setting}: {name} is a list. Set the whole of it.")
+            if not isinstance(inner, dict):
+                short = "path" if name == "ontology" else "name"
+                values[name] = {short: inner} if inner else {}
+            values = values[name]
+        values[last] = Source.parse(text, f"--set {dotted}").values or None
+        self.overridden.append(key)
+
+    def path(self, key: Key, value: str | Path) -> Path:
+        return (Path.cwd() if self._is_overridden(key) else self.folder) / Path(value).expanduser()
+
+    def _is_overridden(self, key: Key) -> bool:
+        return any(key[: len(overridden)] == overridden for overridden in self.overridden)
+
     def error(self, key: Key, message: str) -> TextmineError:
         """An error that names the file, the line and the key."""
         line = next(
             (self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 0
         )
         place = f"{self.name}, line {line}" if line else self.name
+        place = "--set" if self._is_overridden(key) else place
         dotted = ".".join(part for part in key if isinstance(part, str))
         return TextmineError(f"{place}: {dotted}: {message}" if dotted else f"{place}: {message}")
 

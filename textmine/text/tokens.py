@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -32,13 +32,13 @@ class Lexicon:
     stop: list[bool] = field(default_factory=list)
     _derived: WeakKeyDictionary[Any, tuple[Array, int]] = field(default_factory=WeakKeyDictionary)
 
-    def derive(self, owner: Any, numbers: Callable[[slice], Iterable[int]]) -> Array:
+    def derive(self, owner: Any, numbers: Callable[[slice], Array]) -> Array:
         """A number for each entry, remembered for `owner`: `numbers` is asked only for new ones."""
         values, known = self._derived.get(owner) or (np.empty(0, np.int32), 0)
         if (size := len(self.stop)) > known:
             if size > len(values):
                 values = grown(values, 2 * size)
-            values[known:size] = np.fromiter(numbers(slice(known, size)), np.int32, size - known)
+            values[known:size] = numbers(slice(known, size))
             self._derived[owner] = values, size
         return values
 

@@ -1,0 +1,113 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+from support import data_file, write_jsonl
+from textmine import TextmineError
+from textmine.corpus.documents import Columns, Corpus
+from textmine.corpus.labels import label_ids
+
+CLEAN = [("007", "Perché la città,\nè già così", ["NA"]), ("8", "più lavoro", ["a, b", "c"])]
+TABLE = 'id,text,labels\n007,"Perché la città,\nè già così",NA\n8,più lavoro,"a, b; c"\n'
+SEMICOLONS = 'id;text;labels\n007;"Perché la città,\nè già così";NA\n8;più lavoro;a, b|c\n'
+
+
+def read(*paths, language="it", **columns):
+    corpus = Corpus(list(map(Path, paths)), Columns(**columns), language, labelled=True)
+    return [(d.id, d.text, list(d.labels)) for d in corpus]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", TABLE.encode()),
+        ("a.CSV", TABLE.encode("utf-8-sig")),
+        ("a.csv", TABLE.replace("\n", "\r\n").encode("cp1252")),
+        ("a.csv", TABLE.replace("\n", "\r").encode("mac-roman")),
+        ("a.csv", SEMICOLONS.encode()),
+        ("a.tsv", SEMICOLONS.replace(";", "\t").encode("utf-16")),
+        ("a.csv", f"Export, 2024;;\n\n{SEMICOLONS};;\n\n".encode()),
+        ("a.csv", TABLE.replace("id,text,labels", "ID, Text ,LABELS").encode()),
+        ("a.csv.gz", gzip.compress(TABLE.encode())),
+        (
+            "a.jsonl",
+            '{"id": "007", "text": "Perché la città,\\nè già così", "labels": "NA"}\n\n'
+            '{"labels": ["a, b", "c"], "id": 8, "text": "più lavoro"}'.encode(),
+        ),
+    ],
+)
+def test_files_as_people_save_them(folder, name, content):
+    Path(name).write_bytes(content)
+    assert read(name) == CLEAN
+
+
+def test_cells(folder):
+    Path("a.tsv").write_text(f'title\ttext\tlabels\n"Hi" she said\t5" disk\tx\n\t{"y" * 10**6}\t\n')
+    assert read("a.tsv", text=["title", "text"]) == [
+        ("1", '"Hi" she said\n\n5" disk', ["x"]),
+        ("2", "\n\n" + "y" * 10**6, []),
+    ]
+
+
+def test_a_folder_per_label(folder):
+    for name, text, encoding in [
+        ("体育/1.txt", "球队赢得了比赛冠军", "gb18030"),
+        ("财经/a/2.txt", "銀行今天調整利率", "big5"),
+        ("体育/.DS_Store", "x", "ascii"),
+    ]:
+        Path("docs", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("docs", name).write_text(text, encoding)
+    expected = [
+        ("体育/1.txt", "球队赢得了比赛冠军", ["体育"]),
+        ("财经/a/2.txt", "銀行今天調整利率", ["财经"]),
+    ]
+    assert read("docs", language="zh") == read("docs/**/*.txt", language="zh") == expected
+
+
+def test_sogou_as_distributed():
+    folder = data_file("corpora/sogou-gb18030")
+    for path in folder.glob("*/*.txt"):
+        if path.name == "1170.txt":
+            with pytest.raises(TextmineError, match=r"1170\.txt.*encoding:"):
+                read(path, language="zh")
+        else:
+            assert read(path, language="zh")[0][1] == path.read_text("gb18030")
+
+
+def test_an_accent_far_into_a_file(folder):
+    Path("a.csv").write_text("text,labels\n" + "abc,x\n" * 60_000 + "perché è così,y\n", "cp1252")
+    assert read("a.csv")[-1] == ("60001", "perché è così", ["y"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"body,labels\nx,y\n", "no column is named 'text'.*body, labels"),
+        ("a.csv", b"text,label\nx,y\n", "no column is named 'labels'. Did you mean 'label'"),
+        ("a.csv", b"text,labels\nx,y\nx,y,z\n", "line 3: 3 cells under 2"),
+        ("a.csv", b'text,labels\n"x,y\nx,y\n', "line 2: a quotation mark"),
+        ("a.csv", b"text,Text\nx,y\n", "two columns"),
+        ("a.csv", "text,labels\ncittà è,x\n".encode() + b"\xff,y\n", "line 3: not valid utf-8"),
+        ("a.jsonl", b'{"text": "x", "labels": []}\n{"text": \n', "line 2: not valid JSON"),
+        ("a.jsonl", b"[1]\n", "line 1: expected an object"),
+        ("a.jsonl", b'{"text": {"a": 1}}\n', "line 1: the text is a dict"),
+        ("a.jsonl.gz", gzip.compress(b'{"text": "x"}\n' * 99)[:-12], "damaged or incomplete"),
+        ("a.pdf", b"%PDF", "unknown format"),
+    ],
+)
+def test_faults_are_named(folder, name, content, message):
+    Path(name).write_bytes(content)
+    with pytest.raises(TextmineError, match=f"{name}.*{message}"):
+        read(name)
+
+
+def test_rows_are_numbered_across_files(folder):
+    for name in ("a.jsonl", "b.jsonl"):
+        write_jsonl(name, [{"text": None, "labels": 1.0}])
+    assert read("*.jsonl") == [("1", "", ["1"]), ("2", "", ["1"])]
+
+
+def test_a_label_keeps_its_commonest_spelling():
+    ids = label_ids([["sport"], ["Sport"], ["Sport"], ["SPORT"], ["SPORT"], ["SPORT"]], 4)
+    assert set(ids.values()) == {"Sport"}

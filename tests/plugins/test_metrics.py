@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn import metrics as sk
+
+from support import component
+from textmine import Outcome
+
+
+def outcome(seed, several):
+    """A random outcome over seven labels, of which the last is never seen; gold; given."""
+    random = np.random.default_rng(seed)
+    gold = np.eye(7, dtype=int)[random.integers(5, size=40)]
+    if several:
+        gold[:, :5] |= random.random((40, 5)) < 0.2
+    ranked = np.argsort(-(gold + random.random((40, 7)) * 1.5)[:, :6], axis=1)[:, :5]
+    ranked[:3, 2:] = -1
+    given = random.integers(0, 3 if several else 2, 40)
+    chosen = np.zeros_like(gold)
+    for row, count in enumerate(given):
+        chosen[row, ranked[row, :count]] = 1
+    return Outcome(csr_array(gold), ranked, np.ones(ranked.shape), given), gold, chosen
+
+
+def measure(name, *rounds):
+    return component("metric", name).combine(rounds)
+
+
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_equal_scikit_learn(seed, several):
+    ours, gold, chosen = outcome(seed, several)
+    options = {"labels": np.flatnonzero((gold | chosen).any(axis=0)), "zero_division": 0}
+    expected = {
+        "accuracy": sk.accuracy_score(gold, chosen),
+        "precision": sk.precision_score(gold, chosen, average="macro", **options),
+        "recall": sk.recall_score(gold, chosen, average="macro", **options),
+        "macro-f1": sk.f1_score(gold, chosen, average="macro", **options),
+        "micro-f1": sk.f1_score(gold, chosen, average="micro", **options),
+    }
+    assert {name: measure(name, ours) for name in expected} == pytest.approx(expected)
+
+
+def test_ranking_metrics():
+    ours, gold, _ = outcome(0, True)
+    pairs = [
+        (set(r[:3]) - {-1}, set(np.flatnonzero(g))) for r, g in zip(ours.ranked, gold, strict=True)
+    ]
+    assert measure("precision@3", ours) == pytest.approx(
+        np.mean([len(a & b) / 3 for a, b in pairs])
+    )
+    f1 = np.mean([2 * len(a & b) / (len(a) + len(b)) for a, b in pairs])
+    assert measure("F1@3", ours) == pytest.approx(f1)
+
+
+def test_the_papers_two_f1s():
+    rounds, gold, chosen = zip(*(outcome(seed, False) for seed in range(3)), strict=True)
+
+    def rates(gold, chosen):
+        seen = np.flatnonzero((gold | chosen).any(axis=0))
+        return sk.precision_recall_fscore_support(
+            gold, chosen, labels=seen, average="macro", zero_division=0
+        )[:2]
+
+    p, r = np.mean(list(map(rates, gold, chosen)), axis=0)
+    assert measure("averaged-f1", *rounds) == pytest.approx(2 * p * r / (p + r))
+    p, r = rates(np.vstack(gold), np.vstack(chosen))
+    assert measure("pooled-f1", *rounds) == pytest.approx(2 * p * r / (p + r))

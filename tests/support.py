@@ -1,0 +1,112 @@
+"""What the tests share. All sample texts in the tests are model-written."""
+
+import csv
+import gzip
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from typer.testing import CliRunner
+
+from textmine import Features, Training
+from textmine.cli.commands import app
+from textmine.recipe.builder import Builder
+from textmine.recipe.source import Source
+from textmine.registry import Registry
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("TEXTMINE_DATA", ROOT.parent / "shared" / "data"))
+
+_WORDS = {
+    "sport": ["goal", "match", "coach", "league", "striker", "stadium"],
+    "money": ["bank", "shares", "profit", "market", "loan", "investor"],
+    "health": ["doctor", "vaccine", "patient", "clinic", "virus", "nurse"],
+}
+NEWS = [
+    (
+        f"The {words[i % 6]} and the {words[(i + 1 + i // 6) % 6]} in {words[(i + 3) % 6]} news",
+        label,
+    )
+    for i in range(12)
+    for label, words in _WORDS.items()
+]
+
+
+def data_file(name):
+    """A file of the evaluation data, which is not part of the project."""
+    if not (DATA / name).exists():
+        pytest.skip("needs the evaluation data; set TEXTMINE_DATA")
+    return DATA / name
+
+
+def corpus(name):
+    with gzip.open(data_file(f"corpora/{name}.jsonl.gz")) as file:
+        return list(map(json.loads, file))
+
+
+def write_csv(path, rows):
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
+def write_jsonl(path, rows):
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def component(kind, name, **options):
+    return Builder(Source(None), Registry()).component(kind, {"name": name, **options}, ())
+
+
+def tokenizer(name, **options):
+    built = component("tokenizer", name, **options)
+    built.prepare()
+    return built
+
+
+def features(counts, unknown=0):
+    counts = csr_array(np.asarray(counts, np.int32))
+    return Features(counts, np.zeros(counts.shape[0], np.int32) + unknown)
+
+
+def training(counts, labels, seed=0):
+    """`labels` is a label number for each document, or a matrix of indicators."""
+    labels = np.asarray(labels)
+    if labels.ndim == 1:
+        labels = np.eye(labels.max() + 1)[labels]
+    ids = [f"k{k}" for k in range(labels.shape[1])]
+    terms = [f"w{w}" for w in range(np.shape(counts)[1])]
+    return Training(features(counts), csr_array(labels.astype(np.int32)), ids, terms, seed=seed)
+
+
+def topical_counts(seed, documents=150, terms=60, labels=4, length=25):
+    """Counts drawn from a topic for each label, and the labels."""
+    random = np.random.default_rng(seed)
+    topics = random.dirichlet(np.full(terms, 0.3), labels)
+    y = np.concatenate(
+        [
+            np.arange(labels),
+            random.choice(labels, documents - labels, p=random.dirichlet(np.full(labels, 4))),
+        ]
+    )
+    return random.multinomial(length, topics[y]), y
+
+
+def cli(*arguments):
+    """Run a command in this process and return what it printed. A user's mistake raises."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def process(*arguments, **options):
+    command = [sys.executable, "-m", "textmine", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]

@@ -74,9 +74,7 @@ class Dataset:
             if part in corpora and corpora[part].sources and not labelled[rows].any():
                 raise recipe.error(
                     ("data", part),
-                    "no document has a label. Fill in the labels, or give a folder per label."
-                    if rows.any()
-                    else "there is no document in it.",
+                    "no document has a label. Fill in the labels, or give a folder per label.",
                 )
 
         id_of = label_ids(spellings, training_rows)

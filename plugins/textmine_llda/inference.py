@@ -80,7 +80,8 @@ def gibbs(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, sweeps: 
     counts, words, bounds = x
     labels = len(floor)
     result = np.zeros((len(unknown), labels))
-    row, cumulative = np.empty(labels, np.float32), np.empty(labels)
+    room = max(1, min(np.diff(bounds).max() + 1, _GATHERED_CELLS // labels))
+    rows, cumulative = np.empty((room, labels), np.float32), np.empty(labels, np.float32)
     for d in range(len(unknown)):
         state, length = np.uint64(unknown[d]), np.int64(unknown[d])
         for i in range(bounds[d], bounds[d + 1]):
@@ -89,23 +90,26 @@ def gibbs(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, sweeps: 
         assigned = np.zeros(length, np.int32)
         weights = np.full(labels, alpha)
         for sweep in range(sweeps + 1):  # The first only places the tokens.
-            token = 0
-            for i in range(bounds[d], bounds[d + 1] + 1):
-                known = i < bounds[d + 1]
-                _gather(phi, floor, words[i] if known else -1, row)
-                for _ in range(counts[i] if known else unknown[d]):
-                    weights[assigned[token]] -= sweep > 0
-                    total = 0.0
+            token, size = 0, bounds[d + 1] - bounds[d]
+            placed = np.float32(sweep > 0)
+            for i in range(size + 1):
+                row = np.uint64(i if size < room else 0)
+                if sweep == 0 or size >= room:
+                    _gather(phi, floor, words[bounds[d] + i] if i < size else -1, rows[row])
+                for _ in range(counts[bounds[d] + i] if i < size else unknown[d]):
+                    old, total = assigned[token], np.float32(0)
                     for k in range(labels):
-                        total += weights[k] * row[k]
+                        total += np.float32(weights[k] - placed * (k == old)) * rows[row, k]
                         cumulative[k] = total
                     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                    target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total
-                    z = 0
+                    target = np.float32(np.int64(state >> np.uint64(40)) * 2.0**-24) * total
+                    new = 0
                     for k in range(labels - 1):
-                        z += cumulative[k] <= target
-                    assigned[token] = z
-                    weights[z] += 1
+                        new += cumulative[k] <= target
+                    if new != old or not sweep:  # Most tokens stay, and the next need not wait.
+                        assigned[token] = new
+                        weights[old] -= placed
+                        weights[new] += 1
                     token += 1
             if sweep > sweeps // 2:
                 for k in range(labels):

@@ -73,6 +73,10 @@ class Corpus:
             for document in self._table(source, layout, number):
                 number += 1
                 yield document
+        if self.sources and not number:
+            raise TextmineError(
+                f"{self.sources[0].path}: there is no document in it. Check the export."
+            )
 
     def batches(self) -> Iterator[list[Document]]:
         return batched(self, lambda document: len(document.text))

@@ -116,6 +116,7 @@ def _named(path: Path, records: Iterator[tuple[int, list[str]]]) -> Rows:
     """Rows keyed by the first record. Blank records are no rows."""
     line, header = next(records)
     names = [cell.strip() or f"column {i}" for i, cell in enumerate(header, 1)]
+    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
     keys = [column_key(name) for name in names]
     if twice := next((name for name in names if keys.count(column_key(name)) > 1), None):
         raise TextmineError(f"{path}, line {line}: two columns are named {twice!r}. Rename one.")
@@ -126,7 +127,11 @@ def _named(path: Path, records: Iterator[tuple[int, list[str]]]) -> Rows:
                 "Put quotation marks around any cell that holds the separator."
             )
         if any(map(str.strip, cells)):
-            yield line, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+            row = dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+            for name in unnamed:
+                if not row[name].strip():
+                    del row[name]
+            yield line, row
 
 
 READERS: dict[str, Callable[[Path, Layout], Rows]] = {

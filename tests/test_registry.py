@@ -54,7 +54,7 @@ def test_a_local_model_gets_the_bundled_classifiers(folder, classifier):
     textmine.train(recipe).save("m.textmine")
     with pytest.raises(textmine.TextmineError, match=r"--plugin mine\.py"):
         textmine.load("m.textmine")
-    assert textmine.load("m.textmine", ["mine.py"]).model_.odd_ == {1: [2], "$": None}
+    assert textmine.load("m.textmine", ["mine.py"]).pair_.model_.odd_ == {1: [2], "$": None}
     assert json_lines(cli("predict", "m.textmine", "news.csv", "--plugin", "mine.py"))[0][
         "labels"
     ] == ["sport"]

@@ -52,7 +52,7 @@ def test_truncated(model):
 
 
 def indices_file(manifest):
-    return manifest["state"]["model_"]["state"]["counts_"]["arrays"][1]["file"]
+    return manifest["state"]["pair_"]["state"]["model_"]["state"]["counts_"]["arrays"][1]["file"]
 
 
 @pytest.mark.parametrize(
@@ -60,10 +60,10 @@ def indices_file(manifest):
     [
         (lambda m, _: m.update(format=2), "newer model format 2"),
         (
-            lambda m, _: m["state"]["model_"].update(name="gone", plugin="acme"),
+            lambda m, _: m["state"]["pair_"]["state"]["model_"].update(name="gone", plugin="acme"),
             "needs the plugin acme",
         ),
-        (lambda m, _: m["state"]["model_"]["state"].update(fit=1), "damaged"),
+        (lambda m, _: m["state"]["pair_"]["state"]["model_"]["state"].update(fit=1), "damaged"),
         (lambda m, _: m["labels"].pop(), "damaged"),
         (lambda m, _: m["state"]["vocabulary_"]["state"]["terms_"].append("zz"), "damaged"),
         (lambda m, files: files.update({"0.npy": npy(np.array([print]))}), "damaged"),

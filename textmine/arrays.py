@@ -1,7 +1,9 @@
 """The two kinds of array that pass between components, and their memory."""
 
 import ctypes
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -17,9 +19,21 @@ Sparse: TypeAlias = Any
 """A `scipy.sparse.csr_array`."""
 
 
+def indicator(rows: Sequence[Sequence[int]], width: int) -> Sparse:
+    """A matrix with a 1 in each of the columns that a row lists."""
+    from scipy.sparse import csr_array
+
+    indices = np.fromiter(chain.from_iterable(rows), np.int32)
+    indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    matrix = csr_array((np.ones_like(indices), indices, indptr), shape=(len(rows), width))
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    return matrix
+
+
 def grown(array: Array, size: int) -> Array:
     """A longer copy. The rest is left unset, and takes no memory until it is written."""
-    result = np.empty(size, array.dtype)
+    result = np.empty((size, *array.shape[1:]), array.dtype)
     result[: len(array)] = array
     return result
 

@@ -54,6 +54,11 @@ class Options:
         values = (f"{name}={getattr(self, name)!r}" for name in options_of(type(self)))
         return f"{type(self).__name__}({', '.join(values)})"
 
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        """The mapping of options that a recipe's shorthand stands for."""
+        return value
+
     def check(self) -> None:
         """Raise `ValueError` if the options do not go together. Reads no data."""
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, runtime_checkable
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .evaluation.outcome import Outcome
     from .features.blocks import Features
     from .features.term_table import TermTable
+    from .taxonomy.taxonomy import Taxonomy
 
 Scale = Literal["margin", "share", "log", "confidence"]
 """What scores are, which tells the decision how to turn them into confidence.
@@ -22,6 +23,11 @@ Scale = Literal["margin", "share", "log", "confidence"]
 margin: any real number, above 0 if the label applies. share: not negative, dividing a whole
 among the labels. log: the logarithms of shares, up to a constant. confidence: 0 to 1 per label.
 """
+
+
+Need = Literal["terms", "keywords", "unlabelled", "labels", "ontology"]
+"""The blocks of features to compute (terms, keywords), whether to be given unlabelled documents,
+and what the model cannot do without (labels, ontology)."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,52 @@ class Training:
     vocabulary: Sequence[str]
     """The term of each column of `features.terms`."""
     seed: int = 0
+    taxonomy: Taxonomy | None = None
+    """Its concepts are the first labels, in order. None if the labels are not all of them."""
+    keyword_labels: Sparse = None
+    """Keywords by labels: 1 where the keyword stands for the label."""
+    keyword_terms: Sparse = None
+    """Keywords by terms: the words of each keyword."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """A readable word for a term that is a stem."""
 
     @property
     def multilabel(self) -> bool:
         return bool((np.diff(self.labels.indptr) > 1).any())
+
+    @property
+    def labelled(self) -> Array:
+        return np.diff(self.labels.indptr) > 0
+
+    def word(self, column: int) -> str:
+        """A term as people write it."""
+        return self.spellings.get(self.vocabulary[column], self.vocabulary[column])
+
+    def rows(self, rows: Array) -> Training:
+        """The same, with only some of the documents."""
+        return replace(self, features=self.features[rows], labels=self.labels[rows])
+
+    def relabel(self, mapping: Sparse, label_ids: Sequence[str]) -> Training:
+        """The same, with other labels. `mapping` is the present labels by the new ones."""
+
+        def moved(matrix: Sparse) -> Sparse:
+            return None if matrix is None else (matrix @ mapping).sign().sorted_indices()
+
+        return replace(
+            self,
+            labels=moved(self.labels),
+            keyword_labels=moved(self.keyword_labels),
+            label_ids=label_ids,
+            taxonomy=None,
+        )
+
+
+class Table(NamedTuple):
+    """Something that a model has to tell, for the terminal and `results.json`."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
 
 
 class Model(Component):
@@ -50,9 +98,15 @@ class Model(Component):
     scale: ClassVar[Scale] = "margin"
     """The scale of `score`, if there is one."""
 
+    needs: ClassVar[Set[Need]] = {"terms", "labels"}
+
     def fit(self, training: Training) -> None:
         """Learn, and keep the result in attributes whose names end with an underscore."""
         raise NotImplementedError
+
+    def diagnostics(self, training: Training, held_out: Training | None) -> Sequence[Table]:
+        """What `run` should report about this fit. `held_out` has documents that it has not seen."""
+        return []
 
 
 @runtime_checkable

@@ -2,124 +2,209 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .arrays import Array, Sparse
+from .arrays import Array, Sparse, indicator
 from .corpus.documents import Document
-from .corpus.labels import indicators, label_ids
-from .errors import TextmineError, some
+from .corpus.labels import label_ids, label_key
+from .errors import choices, some
 from .features.counting import TermCounter
+from .features.spellings import Spellings
 from .features.stack import RowStack
+from .keywords.matcher import Matcher
+from .keywords.syntax import parse
 from .parallel import map_ordered
 from .progress import track
 from .text.kernels import digests
 
 if TYPE_CHECKING:
     from .recipe.schema import Recipe
+    from .taxonomy.taxonomy import Taxonomy
 
 
-@dataclass(frozen=True)
 class Dataset:
     """A row for each document. It holds no text, and nothing that is learned."""
 
     terms: Array
     counts: Sparse
     """Documents by `terms`."""
-    label_ids: list[str]
-    labels: Sparse
-    """Documents by `label_ids`."""
+    keywords: Sparse = None
+    excluded: Sparse = None
+    """As in `Features`, if keywords are needed."""
+    keyword_terms: Sparse
+    """The taxonomy's keywords by `terms`, if keywords are needed."""
+    matching: dict[str, Any]
+    """What a pipeline builds its matcher from, if keywords are needed."""
+    spellings: dict[str, str]
     digests: Array
     """Equal for documents whose text is the same."""
+    label_ids: list[str]
+    """The taxonomy's concepts, then the labels that name none."""
+    label_names: list[str]
+    labels: Sparse
+    """Documents by `label_ids`."""
     train: Array
     """The labelled rows of `data.train`."""
     unlabelled: Array
     """The rows of `data.unlabelled`, and those of `data.train` that have no label."""
     test: Array
     """The labelled rows of `data.test`."""
-    notes: list[str]
 
-    @classmethod
-    def read(cls, recipe: Recipe, with_test: bool) -> Dataset:
-        parts = ["train", *["test"] * with_test]
-        corpora = {part: recipe.corpus(part) for part in parts}
-        recipe.tokenizer.prepare()
-        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
-        counter = TermCounter()
+    def __init__(self, recipe: Recipe, parts: Sequence[str], needs: Set[str]) -> None:
+        """Read some of `train`, `unlabelled` and `test`, which come in that order."""
+        self.notes: list[str] = []
+        self.taxonomy: Taxonomy | None = None
+        if recipe.ontology:
+            self.taxonomy = recipe.ontology.load(recipe.registry, recipe.tokenizer.language)
+        spellings, part_of = self._count(recipe, parts, needs)
+        self._number_labels(spellings, int((part_of != "test").sum()))
+        labelled = np.diff(self.labels.indptr) > 0
+        self.train = np.flatnonzero(labelled & (part_of == "train"))
+        self.unlabelled = np.flatnonzero(~labelled & (part_of != "test"))
+        self.test = np.flatnonzero(labelled & (part_of == "test"))
+        self.barred = [k for name in recipe.decision.never for k in self._find(name, recipe)]
+        """The labels of the recipe's `decision.never`."""
 
-        def count(
-            item: tuple[str, list[Document]],
-        ) -> tuple[str, Sparse, list[Sequence[str]], Array]:
-            part, documents = item
-            tokens = tokenizer.tokenize([document.text for document in documents])
-            labels = [document.labels for document in documents]
-            return part, counter.count(tokens), labels, digests(tokens.codes, tokens.offsets)
-
-        batches = ((part, batch) for part in parts for batch in corpora[part].batches())
-        counts, spellings, hashes, training_rows = RowStack(), [], [], 0
-        for part, matrix, labels, digest in track(
-            map_ordered(count, batches), "Reading", lambda item: len(item[2])
-        ):
-            counts.add(matrix)
-            spellings += labels
-            hashes.append(digest)
-            training_rows += len(labels) * (part != "test")
-        in_test = np.arange(len(spellings)) >= training_rows
-        labelled = np.array([bool(labels) for labels in spellings], bool)
-        for part, rows in (("train", ~in_test), ("test", in_test)):
-            if part in corpora and corpora[part].sources and not labelled[rows].any():
+        for part, rows in (("train", self.train), ("test", self.test)):
+            required = part == "test" or "labels" in needs or not self.taxonomy
+            if required and (part_of == part).any() and not len(rows):
                 raise recipe.error(
                     ("data", part),
                     "no document has a label. Fill in the labels, or give a folder per label.",
                 )
-
-        id_of = label_ids(spellings, training_rows)
-        ids = sorted(set(id_of.values()))
-        columns = {label: i for i, label in enumerate(ids)}
-        terms = counter.terms
-        dataset = cls(
-            terms,
-            counts.matrix(len(terms)),
-            ids,
-            indicators(spellings, {s: columns[i] for s, i in id_of.items()}, len(ids)),
-            np.concatenate(hashes),
-            np.flatnonzero(labelled & ~in_test),
-            np.flatnonzero(~labelled & ~in_test),
-            np.flatnonzero(labelled & in_test),
-            [],
-        )
-        dataset._remark(int((~labelled & in_test).sum()))
-        try:
-            recipe.decision.check_labels(ids)
-        except TextmineError as error:
-            raise recipe.error(("decision", "never"), str(error)) from None
-        if (dataset.labels[dataset.train].sum(axis=0) > 0).sum() < 2:
+        if not self.taxonomy and len(np.unique(self.labels[self.train].indices)) < 2:
             raise recipe.error(
                 ("data", "train"), "every document has the same label. Two labels are the least."
             )
-        return dataset
+        self._remark(needs, int((~labelled & (part_of == "test")).sum()))
 
     @property
     def multilabel(self) -> bool:
         return bool((np.diff(self.labels.indptr) > 1).any())
 
-    def _remark(self, unlabelled_tests: int) -> None:
-        trained = self.labels[self.train].sum(axis=0)
-        for count, remark in (
-            (1, "with only one training document"),
-            (0, "found only in the test data"),
+    @property
+    def strays(self) -> list[str]:
+        """The labels that name no concept of the taxonomy."""
+        return self.label_ids[len(self.taxonomy) :] if self.taxonomy else []
+
+    def _count(
+        self, recipe: Recipe, parts: Sequence[str], needs: Set[str]
+    ) -> tuple[list[Sequence[str]], Array]:
+        """Tokenize and count. Returns each document's labels as they are spelled, and its part."""
+        corpora = {part: recipe.corpus(part) for part in parts}
+        recipe.tokenizer.prepare()
+        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
+        counter, spellings = TermCounter(), Spellings()
+        blocks = [RowStack()]
+        matcher = None
+        if "keywords" in needs:
+            keywords, excludes = (
+                (self.taxonomy.keywords, self.taxonomy.excludes) if self.taxonomy else ([], [])
+            )
+            self.matching = {
+                "keywords": keywords,
+                "excludes": excludes,
+                "concepts": len(self.taxonomy or ()),
+            }
+            matcher = Matcher(keywords, excludes, len(self.taxonomy or ()), tokenizer)
+            self.keyword_patterns, self.counted_keywords = matcher.patterns, matcher.counted
+            keyword_terms = RowStack()
+            keyword_terms.add(
+                counter.count(tokenizer.tokenize([parse(k.text).text for k in keywords]))
+            )
+            blocks += [RowStack(np.float32), RowStack(bool)]
+
+        def count(item: tuple[str, list[Document]]) -> Any:
+            tokens = tokenizer.tokenize([document.text for document in item[1]])
+            matrices = counter.count(tokens), *(matcher.count(tokens) if matcher else ())
+            return item, tokens, matrices, digests(tokens.codes, tokens.offsets)
+
+        batches = ((part, batch) for part in parts for batch in corpora[part].batches())
+        labels: list[Sequence[str]] = []
+        part_of, hashes = [], [np.empty(0, np.uint64)]
+        for (part, documents), tokens, matrices, digest in track(
+            map_ordered(count, batches), "Reading", lambda item: len(item[3])
         ):
-            if rare := [self.label_ids[k] for k in np.flatnonzero(trained == count)]:
-                self.notes.append(f"Labels {remark}: {some(rare)}.")
-        copied = int(np.isin(self.digests[self.test], self.digests[self.train]).sum())
+            for block, matrix in zip(blocks, matrices, strict=True):
+                block.add(matrix)
+            labels += [document.labels for document in documents]
+            part_of += [part] * len(documents)
+            hashes.append(digest)
+            if tokenizer.spaced and part != "test":
+                spellings.add(tokens)
+
+        self.terms, self.spellings, self.digests = (
+            counter.terms,
+            spellings.commonest(),
+            np.concatenate(hashes),
+        )
+        self.counts = blocks[0].matrix(len(self.terms))
+        if matcher:
+            self.keywords, self.excluded = (
+                blocks[1].matrix(len(keywords)),
+                blocks[2].matrix(len(self.taxonomy or ())),
+            )
+            self.keyword_terms = keyword_terms.matrix(len(self.terms))
+        return labels, np.array(part_of, object)
+
+    def _number_labels(self, spellings: list[Sequence[str]], training_rows: int) -> None:
+        ids = label_ids(spellings, training_rows)
+        columns = {s: self.taxonomy.find(s) if self.taxonomy else [] for s in ids}
+        strays = sorted({ids[spelling] for spelling in ids if not columns[spelling]})
+        self.label_ids = [*(self.taxonomy.ids if self.taxonomy else ()), *strays]
+        self.label_names = [*(self.taxonomy.names if self.taxonomy else ()), *strays]
+        places = {label: k for k, label in enumerate(strays, len(self.taxonomy or ()))}
+        columns = {
+            spelling: found or [places[ids[spelling]]] for spelling, found in columns.items()
+        }
+        rows = [[k for label in labels for k in columns[label]] for labels in spellings]
+        self.labels = indicator(rows, len(self.label_ids))
+
+    def _find(self, name: str, recipe: Recipe) -> list[int]:
+        found = self.taxonomy.find(name) if self.taxonomy else []
+        found = found or [
+            k for k, i in enumerate(self.label_ids) if label_key(i) == label_key(name)
+        ]
+        if not found:
+            raise recipe.error(
+                ("decision", "never"),
+                f"no label is named {name!r}. {choices(name, self.label_names)}",
+            )
+        return found
+
+    def _remark(self, needs: Set[str], unlabelled_tests: int) -> None:
+        trained, tested = (self.labels[rows].sum(axis=0) for rows in (self.train, self.test))
+        unknown = (trained == 0) & (tested > 0)
+        if "labels" not in needs:
+            unknown[: len(self.taxonomy or ())] = False
+        for labels, remark in (
+            (
+                np.flatnonzero((trained == 1) & ("labels" in needs)),
+                "with only one training document",
+            ),
+            (np.flatnonzero(unknown), "found only in the test data"),
+            (
+                range(len(self.label_ids) - len(self.strays), len(self.label_ids)),
+                "that name no concept",
+            ),
+        ):
+            if len(labels):
+                self.notes.append(f"Labels {remark}: {some(self.label_names[k] for k in labels)}.")
+        seen = self.digests[np.concatenate([self.train, self.unlabelled])]
         for count, remark in (
-            (len(self.unlabelled), "Training documents without a label, left out"),
+            (
+                len(self.unlabelled) * ("unlabelled" not in needs and "labels" in needs),
+                "Training documents without a label, left out",
+            ),
             (unlabelled_tests, "Test documents without a label, left out"),
-            (copied, "Test documents whose text is a copy of a training document's"),
+            (
+                np.isin(self.digests[self.test], seen).sum(),
+                "Test documents whose text is a copy of a training document's",
+            ),
         ):
             if count:
                 self.notes.append(f"{remark}: {count:,}.")

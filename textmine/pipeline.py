@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -12,13 +14,13 @@ import numpy as np
 from . import store
 from .arrays import Array
 from .component import Component
-from .contracts import Classifier, Model
 from .corpus.documents import Corpus, Document, batched
 from .corpus.tables import Row
 from .decision import Decision, Ranking
 from .features.blocks import Features
 from .features.tfidf import Tfidf
 from .features.vocabulary import Vocabulary
+from .pair import Pair
 from .parallel import map_ordered
 from .registry import Registry
 from .text.tokenizer import Tokenizer
@@ -47,8 +49,9 @@ class Pipeline(Component):
     names_: list[str]
     tokenizer_: Tokenizer
     vocabulary_: Vocabulary
-    model_: Model
-    classifier_: Classifier
+    keywords_: dict[str, Any] | None
+    """What the matcher is built from, if the model reads keywords."""
+    pair_: Pair
     decision_: Decision
 
     _registry: Registry
@@ -78,30 +81,35 @@ class Pipeline(Component):
 
     def rank(self, features: Features, depth: int = 1) -> Ranking:
         """Score and decide, a slice at a time: scores are dense, and labels may be thousands."""
-        scale = self.classifier_.scale or self.model_.scale
         rows = max(1, min(_SCORED_ROWS, _SCORED_CELLS // len(self.labels_)))
 
         def rank_slice(start: int) -> Ranking:
             part = features if len(features) <= rows else features[start : start + rows]
-            return self.decision_.rank(self._score(part), scale, part.empty, depth)
+            return self.decision_.rank(self._score(part), self.pair_.scale, part.empty, depth)
 
         rankings = list(map_ordered(rank_slice, range(0, len(features), rows)))
         return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
 
     def _score(self, features: Features) -> Array:
-        scores = np.ascontiguousarray(self.classifier_.score(self.model_, features), np.float64)
-        if scores.shape != (len(features), len(self.labels_)):
-            raise ValueError(
-                f"the model {self.model_.name} gave scores of shape {scores.shape} for "
-                f"{len(features)} documents and {len(self.labels_)} labels"
-            )
+        scores = self.pair_.score(features)
+        if features.excluded is not None:
+            scores[features.excluded.nonzero()] = self.pair_.lowest
         return scores
+
+    @cached_property
+    def _matcher(self) -> Any:
+        from .keywords.matcher import Matcher
+
+        return Matcher(**self.keywords_ or {}, tokenizer=self.tokenizer_)
 
     def _predict(self, documents: list[Document], top: int | None) -> list[Prediction]:
         if top is not None and top < 1:
             raise ValueError("top must be 1 or more")
         tokens = self.tokenizer_.tokenize([document.text for document in documents])
         features = self.vocabulary_.count(tokens)
+        if self.keywords_:
+            keywords, excluded = self._matcher.count(tokens)
+            features = replace(features, keywords=keywords, excluded=excluded)
         ranking = self.rank(features, top or 1)
         counts = np.minimum((ranking.labels >= 0).sum(axis=1), top) if top else ranking.chosen
         depth = counts.max()
@@ -123,14 +131,14 @@ class Pipeline(Component):
             for document, count, labels, scores in rows
         ]
         for row in np.flatnonzero(counts == 0).tolist():
-            predictions[row]["note"] = _why(documents[row], features[row : row + 1], ranking, row)
+            predictions[row]["note"] = _why(documents[row].text, features, ranking, row)
         return predictions
 
 
 def load(path: str | os.PathLike[str], plugins: Iterable[str | Path] = ()) -> Pipeline:
     """Open a model file. `plugins` names the local plugin files that it was trained with."""
     registry = Registry(plugins)
-    pipeline = store.load(Path(path), registry, Pipeline, [Decision, Tfidf, Vocabulary])
+    pipeline = store.load(Path(path), registry, Pipeline, [Decision, Pair, Tfidf, Vocabulary])
     pipeline._registry = registry
     return pipeline
 
@@ -143,18 +151,23 @@ def _text(text: Any, number: int) -> str:
     raise TypeError(f"text {number} is a {type(text).__name__}, not a string")
 
 
-def _why(document: Document, features: Features, ranking: Ranking, row: int) -> str:
-    if not document.text.strip():
+def _why(text: str, features: Features, ranking: Ranking, row: int) -> str:
+    def has(block: Any) -> bool:
+        return block is not None and block.indptr[row] < block.indptr[row + 1]
+
+    if not text.strip():
         return "The text is empty."
-    if features.empty[0]:
-        return (
-            "No word of the text is known to the model."
-            if features.unknown[0]
-            else "The text has only stop words or signs."
-        )
-    if ranking.labels[row, 0] < 0:
-        return "Nothing in the text points to a label."
-    return "No label reached the threshold."
+    if ranking.labels[row, 0] >= 0:
+        return "No label reached the threshold."
+    if has(features.excluded):
+        return "An exclusion rules out the concept."
+    if has(features.terms) or has(features.keywords):
+        return "The text is not close enough to any label."
+    if not features.terms.shape[1]:
+        return "No keyword occurs in the text."
+    if features.unknown[row]:
+        return "No word of the text is known to the model."
+    return "The text has only stop words or signs."
 
 
 def _beside(prediction: Any, document: Document) -> Row:

@@ -73,8 +73,10 @@ def load(
                 "recipe_": manifest["recipe"],
                 "labels_": manifest["labels"],
             }
-            pipeline = reader.restore(root(), state)
-        pipeline.predict([" ".join(pipeline.vocabulary_.terms_[-20:])], top=len(pipeline.labels_))
+            pipeline = _restore(root(), reader.tree(state))
+        if not len(pipeline.labels_) == len(pipeline.names_) == pipeline.pair_.width_:
+            raise ValueError("the labels are not those of the model")
+        pipeline.predict([" ".join(pipeline.vocabulary_.terms_[-20:])])
         saved = dict(manifest["fingerprint"])
     except (TextmineError, PermissionError):
         raise
@@ -150,12 +152,6 @@ class _Reader:
         self.builder = Builder(Source(None, str(path)), registry)
         self.parts = parts
 
-    def restore(self, component: Any, state: dict[str, Any]) -> Any:
-        if not all(map(is_state, state)):
-            raise ValueError("a name in the state does not end with an underscore")
-        vars(component).update(self.tree(state))
-        return component
-
     def tree(self, node: Any) -> Any:
         if isinstance(node, list):
             return [v if type(v) in _SCALARS else self.tree(v) for v in node]
@@ -175,9 +171,8 @@ class _Reader:
                 return _checked_matrix(self.tree(node["arrays"]), node["shape"])
             case kind:
                 cls = self._registered(kind, node) if kind in HOOKS else self.parts[node["name"]]
-                return self.restore(
-                    self.builder.options(cls, node["options"], (kind,)), node["state"]
-                )
+                state = self.tree(node["state"])  # First, as it knows the plugin of each child.
+                return _restore(self.builder.options(cls, node["options"], (kind,)), state)
 
     def _registered(self, kind: str, node: dict[str, Any]) -> type[Component]:
         try:
@@ -190,6 +185,13 @@ class _Reader:
             raise TextmineError(
                 f"{self.path} needs the plugin {plugin}: {error} {remedy}."
             ) from None
+
+
+def _restore(component: Any, state: dict[str, Any]) -> Any:
+    if not all(map(is_state, state)):
+        raise ValueError("a name in the state does not end with an underscore")
+    vars(component).update(state)
+    return component
 
 
 def _checked_matrix(arrays: list[Any], shape: list[int]) -> Any:

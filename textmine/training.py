@@ -4,79 +4,113 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from copy import deepcopy
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, release_memory
-from .contracts import Model, Training
+from .arrays import Array, indicator, release_memory
+from .contracts import Training
 from .dataset import Dataset
-from .features.blocks import Features
 from .features.counting import select
+from .keywords.health import KeywordHealth
+from .pair import Pair
 from .pipeline import Pipeline
-from .recipe.schema import Pair, Recipe
+from .recipe.schema import Recipe
+from .taxonomy.taxonomy import Taxonomy
 
 
 class Trainer:
     """Learns from the given rows and nothing else. Pairs with equal models share one fit."""
 
-    def __init__(self, recipe: Recipe, dataset: Dataset, rows: Array) -> None:
-        self.recipe = recipe
-        self.dataset = dataset
+    def __init__(
+        self, recipe: Recipe, dataset: Dataset, labelled: Array, unlabelled: Array, needs: Set[str]
+    ) -> None:
+        """`needs` are those of the models that it will fit."""
         release_memory()
+        self.recipe, self.dataset = recipe, dataset
+        self._with_keywords = "keywords" in needs
+        rows = np.concatenate([labelled, unlabelled]) if "unlabelled" in needs else labelled
         self.vocabulary = deepcopy(recipe.vocabulary)
-        labels = dataset.labels[rows]
-        self._columns = self.vocabulary.fit(dataset.counts, rows, dataset.terms)
-        self.labels = np.unique(labels.indices)
-        """The dataset's number for each label that these rows teach."""
-        self._training = Training(
-            self.features(rows),
-            labels[:, self.labels],
+        if "terms" in needs:
+            always = np.unique(dataset.keyword_terms.indices) if self._with_keywords else None
+            self._columns = self.vocabulary.fit(dataset.counts, rows, dataset.terms, always)
+            if not len(self._columns):
+                raise recipe.error(
+                    ("data",),
+                    "the training documents have no term. Check the text column, the tokenizer "
+                    "and `vocabulary.min_documents`.",
+                )
+        else:
+            self.vocabulary.terms_, self._columns = [], np.empty(0, np.int32)
+        concepts = np.arange(
+            len(dataset.taxonomy or ()) * (not needs.isdisjoint({"keywords", "ontology"}))
+        )
+        self.labels = np.union1d(concepts, dataset.labels[labelled].indices)
+        """The dataset's number for each label that can be learned."""
+        self.training = self.view(rows, dataset.taxonomy if len(concepts) else None)
+        self._fitted: dict[str, tuple[Pair, float]] = {}
+        release_memory()
+
+    def view(self, rows: Array, taxonomy: Taxonomy | None = None) -> Training:
+        """Any rows of the dataset, as the models would see them."""
+        dataset = self.dataset
+        training = Training(
+            select(dataset.counts, rows, self._columns),
+            dataset.labels[rows][:, self.labels],
             [dataset.label_ids[k] for k in self.labels],
             self.vocabulary.terms_,
-            recipe.seed,
+            self.recipe.seed,
+            taxonomy,
+            spellings=dataset.spellings,
         )
-        release_memory()
-        if not len(self._columns):
-            raise recipe.error(
-                ("data", "train"),
-                "the training documents have no term. Check the text column, the tokenizer "
-                "and `vocabulary.min_documents`.",
-            )
-        self._models: dict[str, tuple[Model, float]] = {}
-
-    def features(self, rows: Array) -> Features:
-        """Any rows of the dataset, as the pipelines would see their texts."""
-        return select(self.dataset.counts, rows, self._columns)
+        if not self._with_keywords:
+            return training
+        concepts: list[list[int]] = [[] for _ in range(dataset.keywords.shape[1])]
+        for i in dataset.counted_keywords.tolist():
+            concepts[i] = [dataset.matching["keywords"][i].concept]
+        return replace(
+            training,
+            features=replace(
+                training.features, keywords=dataset.keywords[rows], excluded=dataset.excluded[rows]
+            ),
+            keyword_labels=indicator(concepts, len(self.labels)),
+            keyword_terms=dataset.keyword_terms[:, self._columns].sorted_indices(),
+        )
 
     def fit(self, pair: Pair) -> tuple[Pipeline, float]:
         """A trained pipeline, and the seconds that its model and classifier took to fit."""
-        if repr(pair.model) not in self._models:
-            model, start = deepcopy(pair.model), perf_counter()
-            model.fit(self._training)
-            self._models[repr(pair.model)] = model, perf_counter() - start
-        model, seconds = self._models[repr(pair.model)]
+        like, seconds = self._fitted.get(repr(pair.model), (None, 0.0))
         start = perf_counter()
         pipeline = Pipeline()
+        pipeline.pair_ = pair.fitted(self.training, like)
+        seconds += perf_counter() - start
+        self._fitted.setdefault(repr(pair.model), (pipeline.pair_, seconds))
         pipeline._registry = self.recipe.registry
         pipeline.recipe_ = self.recipe.settings(portable=True)
-        pipeline.labels_ = pipeline.names_ = list(self._training.label_ids)
+        pipeline.labels_ = list(self.training.label_ids)
+        pipeline.names_ = [self.dataset.label_names[k] for k in self.labels]
         pipeline.tokenizer_, pipeline.vocabulary_ = self.recipe.tokenizer, self.vocabulary
-        pipeline.model_, pipeline.classifier_ = model, deepcopy(pair.classifier)
-        pipeline.classifier_.fit(model)
+        pipeline.keywords_ = self.dataset.matching if self._with_keywords else None
         pipeline.decision_ = deepcopy(self.recipe.decision)
-        pipeline.decision_.fit(pipeline.labels_, self._training.multilabel)
-        return pipeline, seconds + perf_counter() - start
+        barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
+        pipeline.decision_.fit(barred, self.training.multilabel)
+        return pipeline, seconds
 
 
 def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeline:
     """Train what a recipe describes. Paths in a mapping are relative to the current folder."""
     if not isinstance(recipe, Recipe):
         recipe = Recipe.load(recipe)
-    dataset = Dataset.read(recipe, with_test=False)
-    for note in dataset.notes:
+    needs = recipe.model.needs
+    dataset = Dataset(
+        recipe, ["train", "unlabelled"] if "unlabelled" in needs else ["train"], needs
+    )
+    for note in [*dataset.notes, *KeywordHealth(dataset).notes]:
         logging.getLogger("textmine").info(note)
-    return Trainer(recipe, dataset, dataset.train).fit(recipe)[0]
+    return Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(recipe.pairs[0])[
+        0
+    ]

@@ -21,6 +21,7 @@ class Chinese(SpanTokenizer):
 
     name = "chinese"
     language = "zh"
+    spaced = False
 
     user_words: list[str] | Path = option(
         [], "Words to keep whole: a list, or a dictionary file in jieba's format."

@@ -32,6 +32,10 @@ class Spacy(Tokenizer):
     def language(self) -> str:  # type: ignore[override]
         return self._nlp.lang
 
+    @property
+    def spaced(self) -> bool:  # type: ignore[override]
+        return self.language not in ("zh", "ja", "th")
+
     def check(self) -> None:
         installed = entry_points(group="spacy_models").names
         if self.pipeline not in installed:

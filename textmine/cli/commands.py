@@ -121,7 +121,7 @@ def train(
     with progress.shown():
         pipeline = training.train(recipe)
     pipeline.save(output)
-    print(f"Wrote {output}: {pipeline.model_.name}, {len(pipeline.labels_):,} labels")
+    print(f"Wrote {output}: {pipeline.pair_.model_.name}, {len(pipeline.labels_):,} labels")
 
 
 @app.command()
@@ -186,6 +186,61 @@ def tokenize(
     built.prepare()
     terms = built.terms(text)
     print(json.dumps(terms, ensure_ascii=False) if as_json else " ".join(terms))
+
+
+@app.command()
+def ontology(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="An ontology, a keyword sheet, or a bundled name.")
+    ],
+    language: Annotated[str | None, Option(help="The language of the labels.")] = None,
+    scheme: Annotated[str | None, Option(help="Only the concepts of this SKOS scheme.")] = None,
+    root: Annotated[str | None, Option(help="Only the concepts below this one.")] = None,
+    depth: Annotated[int | None, Option(min=1, help="Only this many levels.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", help="Convert to this .csv, .xlsx, .ttl or .rdf file."),
+    ] = None,
+    as_json: AsJson = False,
+    plugins: PluginFiles = None,
+) -> None:
+    """Show an ontology as a tree, or convert it between a sheet and SKOS."""
+    from ..registry import Registry
+    from ..taxonomy.ontology import Ontology, loader_for
+    from . import ontologies
+
+    registry = Registry(plugins or ())
+    taxonomy = Ontology(path=file, language=language, scheme=scheme, root=root, depth=depth).load(
+        registry
+    )
+    if output:
+        refuse_overwrite(output, [file])
+        loader_for(output, registry).save(taxonomy, output)
+    if as_json:
+        print(json.dumps({"concepts": ontologies.concepts(taxonomy)}, ensure_ascii=False))
+    else:
+        print(
+            f"Wrote {output}: {len(taxonomy):,} concepts"
+            if output
+            else "\n".join(ontologies.tree(taxonomy))
+        )
+
+
+@app.command()
+def check(
+    recipe_file: RecipeFile,
+    everything: Annotated[bool, Option("--all", help="Show long tables whole.")] = False,
+    as_json: AsJson = False,
+    overrides: Overrides = None,
+) -> None:
+    """Check a recipe, its data and its keywords, without training."""
+    from ..recipe.schema import Recipe
+    from .ontologies import findings, print_findings
+
+    recipe = Recipe.load(recipe_file, overrides or ())
+    with progress.shown():
+        found = findings(recipe)
+    print(json.dumps(found, ensure_ascii=False)) if as_json else print_findings(found, everything)
 
 
 @app.command()

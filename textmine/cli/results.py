@@ -8,6 +8,27 @@ _MOST_LABELS = 20
 
 
 def print_results(results: dict[str, Any]) -> None:
+    if results["runs"][0]["metrics"]:
+        _print_measures(results)
+    if coverage := results["coverage"]:
+        sizes = sorted(coverage["documents"].items(), key=lambda item: -item[1])
+        print_table(
+            f"Nothing is labelled, so nothing is measured. Of {results['data']['unlabelled']:,} "
+            f"documents, {coverage['answered']:.0%} get a concept",
+            ["concept", "documents"],
+            [[results["names"][label], size] for label, size in sizes],
+            _MOST_LABELS,
+        )
+    for run in results["runs"]:
+        for table in run["diagnostics"]:
+            print_table(
+                f"{run['name']}: {table['title']}", table["columns"], table["rows"], _MOST_LABELS
+            )
+    for note in results["notes"]:
+        print(f"Note: {printable(note)}")
+
+
+def _print_measures(results: dict[str, Any]) -> None:
     runs, data, evaluate = results["runs"], results["data"], results["recipe"]["evaluate"]
     first = runs[0]
     how = (
@@ -15,13 +36,14 @@ def print_results(results: dict[str, Any]) -> None:
         if data["test"]
         else f"mean of {evaluate['rounds']} splits that hold out {evaluate['test_share']:.0%}"
     )
+    unlabelled = f" and {data['unlabelled']:,} unlabelled" if data["unlabelled"] else ""
     header = [*first["metrics"], "fit s", "classify s"]
     print_table(
-        f"{data['train']:,} documents, {data['labels']:,} labels; {how}",
+        f"{data['train']:,} labelled{unlabelled} documents, {data['labels']:,} labels; {how}",
         ["", *header],
         ([run["name"], *_figures(run)] for run in runs),
     )
-    _print_labels(first)
+    _print_labels(first, results["names"])
     if first["curve"]:
         print_table(
             "Learning curves",
@@ -34,35 +56,34 @@ def print_results(results: dict[str, Any]) -> None:
         )
     if first["complexity"]:
         _print_complexity(runs)
-    for note in results["notes"]:
-        print(f"Note: {printable(note)}")
 
 
 def _figures(run: dict[str, Any]) -> list[float]:
     return [*run["metrics"].values(), *run["seconds"].values()]
 
 
-def _print_labels(run: dict[str, Any]) -> None:
+def _print_labels(run: dict[str, Any], names: dict[str, str]) -> None:
     labels = sorted(run["labels"], key=lambda label: -label["documents"])
-    cut = f", the {_MOST_LABELS} commonest of {len(labels):,}" if len(labels) > _MOST_LABELS else ""
     errors = sorted(
         (c for c in run["confusion"] if c["given"] != c["gold"]), key=lambda c: -c["documents"]
     )
     mistaken = {
-        c["gold"]: f"{c['given'] or 'no label'} ({c['documents']:,})" for c in reversed(errors)
+        c["gold"]: f"{names.get(c['given'], 'no label')} ({c['documents']:,})"
+        for c in reversed(errors)
     }
     print_table(
-        f"By label, for {run['name']}{cut}",
+        f"By label, for {run['name']}",
         ["", "tested", "precision", "recall", "F1", "most often taken for"],
         (
             [
-                label["id"],
+                names[label["id"]],
                 label["documents"],
                 *(label["metrics"][name] for name in ("precision", "recall", "macro-f1")),
                 mistaken.get(label["id"], ""),
             ]
-            for label in labels[:_MOST_LABELS]
+            for label in labels
         ),
+        _MOST_LABELS,
     )
 
 

@@ -14,9 +14,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], most: int | None = None
+) -> None:
     """Text goes to the left and numbers to the right, fractions with three decimals."""
     rows = list(rows)
+    if most and len(rows) > most:
+        title, rows = f"{title} (the first {most} of {len(rows):,})", rows[:most]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for i, name in enumerate(header):
         words = any(isinstance(row[i], str) for row in rows)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..component import Options, option
 from ..errors import TextmineError, choices
 from .sources import Source, find_sources
-from .tables import Layout, Row, column_key, read_rows
+from .tables import Layout, Row, cell_text, column_key, read_rows
 
 Item = TypeVar("Item")
 
@@ -136,13 +136,9 @@ def _missing(place: str, role: str, name: str, present: Iterable[str]) -> Textmi
 def _cell(value: Any, role: str) -> str:
     if isinstance(value, str):
         return value
-    if value is None or value != value:  # pandas writes NaN for an empty cell.
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
     if isinstance(value, list | dict):
         raise ValueError(f"the {role} is a {type(value).__name__}, where text was expected.")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return cell_text(value)
 
 
 def _labels(value: Any) -> list[str]:

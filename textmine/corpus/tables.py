@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import TextmineError
-from ..files import read_lines, suffix
+from ..files import open_bytes, read_lines, suffix
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[int, Row]]
@@ -41,6 +41,7 @@ def column_key(name: str) -> str:
 
 
 def read_rows(path: Path, layout: Layout) -> Rows:
+    """The rows of a table, each with its line, keyed by the columns' names as they are written."""
     return READERS[suffix(path)](path, layout)
 
 
@@ -82,6 +83,41 @@ def _delimited(path: Path, layout: Layout) -> Rows:
         best = max(named, key=lambda r: r[2:4]) if named else max(readings, key=lambda r: r[1:4])
         skipped, delimiter = -best[2], best[4]
         yield from _named(path, _records(path, chain(head[skipped:], lines), delimiter, skipped))
+
+
+def _workbook(path: Path, layout: Layout) -> Rows:
+    """The first sheet that has a wanted column, with each cell as the text that the user sees."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with open_bytes(path) as file:
+            book = CalamineWorkbook.from_filelike(file)
+            sheets = [
+                book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in book.sheet_names
+            ]
+    except CalamineError as error:
+        raise TextmineError(
+            f"{path}: not a workbook that can be read ({error}). Save it again."
+        ) from None
+    headers = [
+        (layout.is_header(list(map(cell_text, cells))), -number, -line)
+        for number, sheet in enumerate(sheets)
+        for line, cells in enumerate(sheet[:_TITLE_LINES])
+        if any(cells)
+    ]
+    if headers:
+        _, number, line = max(headers)
+        records = (list(map(cell_text, cells)) for cells in sheets[-number][-line:])
+        yield from _named(path, enumerate(records, 1 - line))
+
+
+def cell_text(value: Any) -> str:
+    """A number, a date or an empty cell, as text."""
+    if value is None or value != value:  # pandas writes NaN for an empty cell.
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _records(
@@ -137,6 +173,9 @@ def _named(path: Path, records: Iterator[tuple[int, list[str]]]) -> Rows:
 READERS: dict[str, Callable[[Path, Layout], Rows]] = {
     ".csv": _delimited,
     ".tsv": _delimited,
+    ".xlsx": _workbook,
+    ".xls": _workbook,
+    ".ods": _workbook,
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
 }

@@ -10,7 +10,6 @@ import numpy as np
 from ..arrays import Array
 from ..component import Component, option
 from ..contracts import Scale
-from ..errors import TextmineError, choices
 
 _MOST_LABELS = 20
 
@@ -43,19 +42,9 @@ class Decision(Component):
     multilabel_: bool
     barred_: list[int]
 
-    def fit(self, label_ids: Sequence[str], multilabel: bool) -> None:
-        from ..corpus.labels import label_key
-
-        self.multilabel_ = multilabel
-        columns = {label_key(label): i for i, label in enumerate(label_ids)}
-        self.barred_ = [columns[key] for key in map(label_key, self.never) if key in columns]
-
-    def check_labels(self, label_ids: Sequence[str]) -> None:
-        from ..corpus.labels import label_key
-
-        for name in self.never:
-            if label_key(name) not in map(label_key, label_ids):
-                raise TextmineError(f"no label is named {name!r}. {choices(name, label_ids)}")
+    def fit(self, barred: Sequence[int], multilabel: bool) -> None:
+        """`barred` has the numbers of the labels in `never`."""
+        self.barred_, self.multilabel_ = list(barred), multilabel
 
     def rank(self, scores: Array, scale: Scale, silent: Array, depth: int = 1) -> Ranking:
         """Rank at least `depth` labels for each row of scores, and none for the `silent` rows."""
@@ -68,17 +57,18 @@ class Decision(Component):
         labels, best = best_columns(
             scores, allowed, silent, min(max(depth, most), len(allowed)), floor
         )
-        confidence = np.where(labels >= 0, _confidence(best, scores, scale), 0)
+        sure = np.where(labels >= 0, confidence(best, scores, scale), 0)
         if self.threshold is not None:
-            given = confidence >= self.threshold
+            given = sure >= self.threshold
         elif scale in ("share", "log"):  # Labels that divide a whole cannot each pass a half.
-            given = confidence >= confidence[:, :1] / 2
+            given = sure >= sure[:, :1] / 2
         else:
-            given = confidence >= np.minimum(confidence[:, :1], 0.5)
-        return Ranking(labels, confidence, (given & (labels >= 0))[:, :most].sum(axis=1))
+            given = sure >= np.minimum(sure[:, :1], 0.5)
+        return Ranking(labels, sure, (given & (labels >= 0))[:, :most].sum(axis=1))
 
 
-def _confidence(best: Array, scores: Array, scale: Scale) -> Array:
+def confidence(best: Array, scores: Array, scale: Scale) -> Array:
+    """Some of each row's `scores`, put between 0 and 1."""
     with np.errstate(all="ignore"):
         if scale == "margin":
             return 1 / (1 + np.exp(-2 * best))

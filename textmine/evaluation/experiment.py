@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -10,14 +11,16 @@ import numpy as np
 
 from .. import __version__
 from ..arrays import Array
-from ..component import options_of, settings
-from ..contracts import Direct, Mixtures
+from ..component import Component, options_of, settings
+from ..contracts import Direct, Mixtures, Table, Training
 from ..dataset import Dataset
 from ..features.blocks import Features
+from ..keywords.health import KeywordHealth
+from ..pair import Pair
 from ..parallel import map_ordered
 from ..pipeline import Pipeline
 from ..progress import track
-from ..recipe.schema import Pair, Recipe
+from ..recipe.schema import Recipe
 from ..training import Trainer
 from . import summaries
 from .outcome import Outcome
@@ -49,29 +52,45 @@ class Experiment:
     def __init__(self, recipe: Recipe) -> None:
         start = perf_counter()
         self.recipe = recipe
-        self.dataset = Dataset.read(recipe, with_test=True)
+        needs = {need for pair in recipe.pairs for need in pair.model.needs}
+        reads_unlabelled = not needs.isdisjoint({"unlabelled", "keywords"})
+        self.dataset = Dataset(recipe, ["train", *["unlabelled"] * reads_unlabelled, "test"], needs)
         self._read_seconds = perf_counter() - start
         defaults = _SEVERAL_LABELS if self.dataset.multilabel else _ONE_LABEL
         recipe.metrics = recipe.metrics or [recipe.build("metric", name) for name in defaults]
-        self._pipeline: Pipeline | None = None
+        self._first: list[tuple[Trainer, Pipeline, Training]] = []
+        """Each pair in the first round, with the documents that were held out."""
 
     def run(self) -> tuple[dict[str, Any], Pipeline]:
         """The results, and the model: the one evaluated on `data.test`, or one on all the data."""
-        recipe, dataset = self.recipe, self.dataset
-        notes = list(dataset.notes)
+        recipe, dataset, self._first = self.recipe, self.dataset, []
+        health = KeywordHealth(dataset)
+        notes = [*dataset.notes, *health.notes]
         sizes = sorted({size for size in recipe.evaluate.sizes if size <= len(dataset.train)})
         if skipped := sorted(set(recipe.evaluate.sizes) - set(sizes)):
             notes.append(
                 f"Sizes left out, as there are {len(dataset.train):,} labelled documents: "
                 f"{', '.join(map(str, skipped))}."
             )
-        plan = [(None, n) for n in range(1 if len(dataset.test) else recipe.evaluate.rounds)]
-        rounds: dict[int | None, list[Round]] = {}
+        plan = [
+            (None, n)
+            for n in range(
+                1 if len(dataset.test) else recipe.evaluate.rounds * (len(dataset.train) > 1)
+            )
+        ]
+        rounds: dict[int | None, list[Round]] = {None: []}
         for size, number in track(
             [*plan, *((s, n) for s in sizes for n in range(recipe.evaluate.rounds))], "Evaluating"
         ):
             rounds.setdefault(size, []).append(self._round(size, number))
 
+        if len(dataset.test):
+            trainer, pipeline, _ = self._first[0]
+        else:
+            trainer = Trainer(
+                recipe, dataset, dataset.train, dataset.unlabelled, recipe.model.needs
+            )
+            pipeline = trainer.fit(recipe.pairs[0])[0]
         runs = [
             {
                 "name": name,
@@ -83,6 +102,9 @@ class Experiment:
                     [r.trials[place].outcome for r in rounds[None]], dataset.label_ids
                 ),
                 "curve": [{"size": size, **self._summary(rounds[size], place)} for size in sizes],
+                "diagnostics": [
+                    table._asdict() for table in self._diagnostics(place, trainer, pipeline)
+                ],
             }
             for place, (pair, name) in enumerate(
                 zip(recipe.pairs, _names(recipe.pairs), strict=True)
@@ -98,10 +120,41 @@ class Experiment:
                 "labels": len(dataset.label_ids),
                 "read_seconds": self._read_seconds,
             },
+            "names": dict(zip(dataset.label_ids, dataset.label_names, strict=True)),
+            "coverage": self._coverage(trainer, pipeline),
+            "keywords": {
+                "unmatched": health.unmatched,
+                "tables": [table._asdict() for table in health.tables],
+            },
             "notes": notes,
             "recipe": recipe.settings(),
         }
-        return results, self._pipeline or Trainer(recipe, dataset, dataset.train).fit(recipe)[0]
+        return results, pipeline
+
+    def _diagnostics(self, place: int, trainer: Trainer, pipeline: Pipeline) -> Sequence[Table]:
+        """Of the first round's fit or, if there was no round, the saved one. Once for each model."""
+        models = [repr(pair.model) for pair in self.recipe.pairs]
+        if models[place] in models[:place] or (place and not self._first):
+            return []
+        trainer, pipeline, held_out = (
+            self._first[place] if self._first else (trainer, pipeline, None)
+        )
+        pair = pipeline.pair_
+        return pair.model_.diagnostics(
+            pair.view(trainer.training), held_out and pair.view(held_out)
+        )
+
+    def _coverage(self, trainer: Trainer, pipeline: Pipeline) -> dict[str, Any] | None:
+        """What the saved model makes of the unlabelled documents, if nothing could be measured."""
+        if self._first or not len(self.dataset.unlabelled):
+            return None
+        ranking = pipeline.rank(trainer.view(self.dataset.unlabelled).features)
+        given = ranking.labels[np.arange(ranking.labels.shape[1]) < ranking.chosen[:, None]]
+        sizes = np.bincount(given, minlength=len(pipeline.labels_)).tolist()
+        return {
+            "answered": float(np.mean(ranking.chosen > 0)),
+            "documents": dict(zip(pipeline.labels_, sizes, strict=True)),
+        }
 
     def _parts(self, size: int | None, number: int) -> tuple[Array, Array]:
         """The training and test rows of a round. Within a round, smaller sizes are subsets."""
@@ -122,21 +175,33 @@ class Experiment:
 
     def _round(self, size: int | None, number: int) -> Round:
         train, test = self._parts(size, number)
-        trainer = Trainer(self.recipe, self.dataset, train)
-        features, gold = trainer.features(test), self.dataset.labels[test]
-        depth = max(metric.depth for metric in self.recipe.metrics)
-        numbers = np.append(trainer.labels, -1)
+        dataset, unlabelled = self.dataset, self.dataset.unlabelled
+        if not len(dataset.test):
+            unlabelled = unlabelled[~np.isin(dataset.digests[unlabelled], dataset.digests[test])]
+        gold, depth = dataset.labels[test], max(metric.depth for metric in self.recipe.metrics)
+        trainers: dict[frozenset[str], tuple[Trainer, Training]] = {}
         result = Round([], None, len(train))
         for pair in self.recipe.pairs:
+            if (needs := frozenset(pair.model.needs) - {"labels"}) not in trainers:
+                trainer = Trainer(self.recipe, dataset, train, unlabelled, needs)
+                trainers[needs] = trainer, trainer.view(test)
+            trainer, held_out = trainers[needs]
             pipeline, fit_seconds = trainer.fit(pair)
             start = perf_counter()
-            ranking = pipeline.rank(features, depth)
-            outcome = Outcome(gold, numbers[ranking.labels], ranking.confidence, ranking.chosen)
+            ranking = pipeline.rank(held_out.features, depth)
+            outcome = Outcome(
+                gold,
+                np.append(trainer.labels, -1)[ranking.labels],
+                ranking.confidence,
+                ranking.chosen,
+            )
             result.trials.append(Trial(outcome, fit_seconds, perf_counter() - start))
-            if result.several_topics is None and isinstance(pipeline.model_, Mixtures):
-                result.several_topics = self._several_topics(pipeline.model_, features)
-            if test is self.dataset.test and size is None and pair is self.recipe:
-                self._pipeline = pipeline
+            if result.several_topics is None and isinstance(
+                model := pipeline.pair_.model_, Mixtures
+            ):
+                result.several_topics = self._several_topics(model, held_out.features)
+            if size is None and number == 0:
+                self._first.append((trainer, pipeline, held_out))
         return result
 
     def _several_topics(self, model: Mixtures, features: Features) -> Array:
@@ -148,6 +213,8 @@ class Experiment:
         return np.concatenate(list(map_ordered(count, range(0, len(features), 512))))
 
     def _summary(self, rounds: list[Round], place: int) -> dict[str, Any]:
+        if not rounds:
+            return {"metrics": {}, "labels": [], "complexity": None}
         outcomes, fit, classify = zip(*(r.trials[place] for r in rounds), strict=True)
         ids, metrics = self.dataset.label_ids, self.recipe.metrics
         by_label = [*(self.recipe.build("metric", name) for name in _PER_LABEL), *metrics]
@@ -164,12 +231,16 @@ class Experiment:
 def _names(pairs: list[Pair]) -> list[str]:
     """A short name for each pair: its components, with the options that are not the defaults."""
 
-    def name(component: Any) -> str:
-        values, defaults = settings(component), options_of(type(component))
-        changed = [f"{k}={values[k]}" for k, spec in defaults.items() if values[k] != spec.default]
-        return f"{component.name}({', '.join(changed)})" if changed else component.name
+    def name(value: Any) -> str:
+        if isinstance(value, Pair):
+            rule = "" if isinstance(value.classifier, Direct) else f" + {name(value.classifier)}"
+            return name(value.model) + rule
+        if not isinstance(value, Component):
+            return str(settings(value))
+        specs = options_of(type(value)).items()
+        changed = [
+            f"{k}={name(getattr(value, k))}" for k, s in specs if getattr(value, k) != s.default
+        ]
+        return f"{value.name}({', '.join(changed)})" if changed else value.name
 
-    return [
-        name(p.model) + ("" if isinstance(p.classifier, Direct) else f" + {name(p.classifier)}")
-        for p in pairs
-    ]
+    return list(map(name, pairs))

@@ -11,20 +11,30 @@ from ..arrays import Array, Sparse
 
 @dataclass(frozen=True)
 class Features:
-    """Sparse blocks with a row for each document. They are shared: do not change them in place."""
+    """Sparse blocks with a row for each document. They are shared: do not change them in place.
+
+    A block that the model does not need is None.
+    """
 
     terms: Sparse
     """Documents by terms: how often each occurs. Stop words are left out."""
     unknown: Array
     """How many of each document's terms are not in the vocabulary."""
+    keywords: Sparse = None
+    """Documents by keywords: 1 for each match, or less if it lies inside a longer word or keyword.
+    """
+    excluded: Sparse = None
+    """Documents by concepts: where one of the concept's exclusions occurs."""
 
     def __len__(self) -> int:
         return len(self.unknown)
 
     def __getitem__(self, rows: Array | slice) -> Features:
-        return Features(self.terms[rows], self.unknown[rows])
+        blocks = {name: block[rows] for name, block in vars(self).items() if block is not None}
+        return Features(**blocks)
 
     @property
     def empty(self) -> Array:
         """Which documents offer nothing to go by."""
-        return np.diff(self.terms.indptr) == 0
+        empty = np.diff(self.terms.indptr) == 0
+        return empty if self.keywords is None else empty & (np.diff(self.keywords.indptr) == 0)

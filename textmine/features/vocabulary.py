@@ -29,8 +29,11 @@ class Vocabulary(Component):
 
     terms_: list[str]
 
-    def fit(self, counts: Sparse, rows: Array, terms: Array) -> Array:
-        """Choose among `terms` by some rows of their counts. Returns their columns, in order."""
+    def fit(self, counts: Sparse, rows: Array, terms: Array, always: Array | None = None) -> Array:
+        """Choose among `terms` by some rows of their counts. Returns their columns, in order.
+
+        The columns in `always` are kept whatever their counts.
+        """
         from .kernels import column_totals
 
         documents, totals = column_totals(
@@ -41,14 +44,15 @@ class Vocabulary(Component):
             totals = totals[chosen]
             # Terms that are equally rare go together, unless that would leave none.
             floor = -np.partition(-totals, self.max_terms)[self.max_terms]
-            chosen = chosen[totals > floor] if totals.max() > floor else chosen[totals == floor]
-        # Sorting by the first three characters, as one number, leaves Python's sort little to do.
-        heads = terms.astype("U3").view(np.uint32).reshape(-1, 3)[chosen].astype(np.uint64)
-        chosen = chosen[np.argsort(heads[:, 0] << 42 | heads[:, 1] << 21 | heads[:, 2])]
-        candidates = terms[chosen].tolist()
-        order = sorted(range(len(chosen)), key=candidates.__getitem__)[: self.max_terms]
-        self.terms_ = [candidates[i] for i in order]
-        return chosen[order].astype(np.int32)
+            tied = (
+                _in_order(terms, chosen[totals == floor])[: self.max_terms]
+                if totals.max() == floor
+                else None
+            )
+            chosen = chosen[totals > floor] if tied is None else tied
+        columns = _in_order(terms, chosen if always is None else np.union1d(chosen, always))
+        self.terms_ = terms[columns].tolist()
+        return columns
 
     def count(self, tokens: Tokens) -> Features:
         from .counting import count_terms
@@ -61,3 +65,11 @@ class Vocabulary(Component):
     @cached_property
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.terms_, range(len(self.terms_)), strict=True))
+
+
+def _in_order(terms: Array, columns: Array) -> Array:
+    # Sorting by the first three characters, as one number, leaves Python's sort little to do.
+    heads = terms.astype("U3").view(np.uint32).reshape(-1, 3)[columns].astype(np.uint64)
+    columns = columns[np.argsort(heads[:, 0] << 42 | heads[:, 1] << 21 | heads[:, 2])]
+    order = sorted(range(len(columns)), key=terms[columns].tolist().__getitem__)
+    return columns[order].astype(np.int32)

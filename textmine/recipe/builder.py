@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
 from ..component import REQUIRED, Option, Options, alternatives, describe, options_of
 from ..errors import choices
 from ..hookspecs import HOOKS
+from ..pair import Pair
 from .source import Key, Source
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Builder:
 
     def options(self, cls: type[Built], values: Any, key: Key = ()) -> Built:
         """An instance of `cls`, from a mapping of its options."""
-        specs = options_of(cls)
+        specs, values = options_of(cls), cls.expand(values)
         if not isinstance(values, Mapping):
             raise self.source.error(
                 key, f"expected `key: value` lines. The keys: {', '.join(specs)}."
@@ -60,7 +61,23 @@ class Builder:
             instance.check()
         except ValueError as error:
             raise self.source.error(key, str(error)) from None
+        if isinstance(instance, Pair) and instance.model:
+            self.pair_up(instance, key)
         return instance
+
+    def pair_up(self, pair: Pair, key: Key) -> None:
+        """Give a model its own classifier if it has none, and refuse one that does not suit it."""
+        pair.classifier = pair.classifier or self.component(
+            "classifier", pair.model.classifier, key
+        )
+        if not isinstance(pair.model, pair.classifier.requires):
+            classifiers = self.registry.components("classifier")
+            suited = ", ".join(c.name for c in classifiers if isinstance(pair.model, c.requires))
+            raise self.source.error(
+                (*key, "classifier"),
+                f"{pair.classifier.name} cannot score with the model {pair.model.name}. "
+                + (f"These can: {suited}." if suited else "Give the model a `score` method."),
+            )
 
     def component(self, kind: str, value: Any, key: Key) -> Any:
         """A registered component, from its name or a mapping of `name` and its options."""

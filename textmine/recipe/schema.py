@@ -14,7 +14,9 @@ from ..corpus.documents import Columns, Corpus
 from ..corpus.sources import find_sources
 from ..decision import Decision
 from ..features.vocabulary import Vocabulary
+from ..pair import Pair
 from ..registry import Registry
+from ..taxonomy.ontology import Ontology
 from ..text.languages import guess_language
 from ..text.tokenizer import Tokenizer
 from .builder import Builder
@@ -27,15 +29,6 @@ class Data(Columns):
     train: list[Path] = option([], "Documents to learn from.")
     unlabelled: list[Path] = option([], "More text to learn from; any labels in it are ignored.")
     test: list[Path] = option([], "Labelled documents to evaluate on. Training never sees them.")
-
-
-class Pair(Options):
-    """A model and the classifier that scores with it."""
-
-    model: Model = option(None, "What learns from the documents.")
-    classifier: Classifier = option(
-        None, "The rule that scores labels; by default the model's own."
-    )
 
 
 class Evaluate(Options):
@@ -52,14 +45,19 @@ class Evaluate(Options):
     )
 
 
-class Recipe(Pair):
+class Recipe(Options):
     """Everything that makes a classifier."""
 
     data: Data = option({}, "The documents.")
+    ontology: Ontology = option(None, "The concepts to classify into, with their keywords.")
     tokenizer: Tokenizer = option(
         None, "Turns text into terms; by default, by the data's language."
     )
     vocabulary: Vocabulary = option({}, "Which terms are kept.")
+    model: Model = option(None, "What learns; by default, what suits the data.")
+    classifier: Classifier = option(
+        None, "The rule that scores labels; by default the model's own."
+    )
     decision: Decision = option({}, "Which of the scored labels are given.")
     compare: list[Pair] = option([], "Further pairs of model and classifier to evaluate.")
     evaluate: Evaluate = option({}, "How `run` measures.")
@@ -68,6 +66,7 @@ class Recipe(Pair):
     plugins: list[Path] = option([], "Local plugin files.")
 
     _builder: Builder
+    _pair: Pair
 
     @classmethod
     def load(
@@ -93,13 +92,14 @@ class Recipe(Pair):
 
     @property
     def pairs(self) -> list[Pair]:
-        return [self, *self.compare]
+        return [self._pair, *self.compare]
 
     @property
     def inputs(self) -> list[Path]:
         """The files that must not be written over."""
         paths = (*self.data.train, *self.data.unlabelled, *self.data.test)
-        return [Path(self._builder.source.name), *(s.path for s in find_sources(paths))]
+        files = [Path(self._builder.source.name), *([self.ontology.path] if self.ontology else [])]
+        return [*files, *(s.path for s in find_sources(paths))]
 
     def settings(self, portable: bool = False) -> dict[str, Any]:
         """The recipe with its defaults filled in; if `portable`, without the files' folders."""
@@ -118,27 +118,44 @@ class Recipe(Pair):
         return Corpus(getattr(self.data, part), self.data, language, labelled=part != "unlabelled")
 
     def _complete(self) -> None:
-        self.model = self.model or self.build("model", "svm")
+        if not (self.data.train or self.ontology):
+            raise self.error(
+                ("data",), "name labelled documents with `train`, or give an `ontology`."
+            )
+        self.model = self.model or self.build("model", self._model_for_data())
+        self._pair = Pair(model=self.model, classifier=self.classifier)
         for place, pair in enumerate(self.pairs):
+            key = ("compare", place - 1) if place else ()
             pair.model = pair.model or self.model
-            self._pair_up(pair, ("compare", place - 1) if place else ())
-        if not self.data.train:
-            raise self.error(("data",), "`train` is missing. Name a file of labelled documents.")
+            self._builder.pair_up(pair, key)
+            for need, given, remedy in (
+                (
+                    "labels",
+                    self.data.train,
+                    "labelled documents. Name them with `train` under `data`",
+                ),
+                ("ontology", self.ontology, "concepts. Name them with `ontology`"),
+                (
+                    "terms",
+                    self.data.train or self.data.unlabelled,
+                    "text. Name it with `unlabelled` under `data`",
+                ),
+            ):
+                if need in pair.model.needs and not given:
+                    raise self.error((*key, "model"), f"{pair.model.name} needs {remedy}.")
+        self.classifier = self._pair.classifier
         self.tokenizer = self.tokenizer or self._tokenizer_for_data()
 
-    def _pair_up(self, pair: Pair, key: Key) -> None:
-        pair.classifier = pair.classifier or self.build("classifier", pair.model.classifier)
-        if not isinstance(pair.model, pair.classifier.requires):
-            classifiers = self.registry.components("classifier")
-            suited = ", ".join(c.name for c in classifiers if isinstance(pair.model, c.requires))
-            raise self.error(
-                (*key, "classifier"),
-                f"{pair.classifier.name} cannot score with the model {pair.model.name}. "
-                + (f"These can: {suited}." if suited else "Give the model a `score` method."),
-            )
+    def _model_for_data(self) -> str:
+        if not self.ontology or any(document.labels for document in self.corpus("train")):
+            return "svm"
+        return "seeded" if self.data.train or self.data.unlabelled else "keywords"
 
     def _tokenizer_for_data(self) -> Tokenizer:
-        language = guess_language(document.text for document in islice(self.corpus("train"), 200))
+        documents = islice(self.corpus("train" if self.data.train else "unlabelled"), 200)
+        language = guess_language(document.text for document in documents)
+        if language is None and self.ontology and self.ontology.language:
+            language = self.ontology.language.split("-")[0].lower()
         tokenizers = self.registry.components("tokenizer")
         if language is None:
             names = ", ".join(tokenizer.name for tokenizer in tokenizers)

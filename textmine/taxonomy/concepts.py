@@ -1,38 +1,47 @@
-"""Concepts, and the contract of the loaders that read them."""
+"""Concepts as a file has them, and the contract of the loaders that read them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from ..component import Component
+from ..errors import TextmineError
+
+if TYPE_CHECKING:
+    from .taxonomy import Taxonomy
 
 
 @dataclass
 class Concept:
-    """One thing that a document can be about. Texts are keyed by language; "" is untagged."""
+    """One thing that a document can be about. Texts are keyed by language tag; "" is untagged."""
 
     id: str
     notation: str = ""
     names: dict[str, str] = field(default_factory=dict)
     keywords: dict[str, list[str]] = field(default_factory=dict)
+    excludes: dict[str, list[str]] = field(default_factory=dict)
     definitions: dict[str, str] = field(default_factory=dict)
     parents: list[str] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
+    schemes: list[str] = field(default_factory=list)
+    retired: bool = False
     successor: str = ""
 
 
-@dataclass
-class Taxonomy:
-    concepts: list[Concept]
-
-
 class OntologyLoader(Component):
-    """Reads the concepts of a file."""
+    """Reads the concepts of a file. The core then selects a language and a part of them."""
 
     kind = "ontology"
     suffixes: ClassVar[tuple[str, ...]] = ()
+    """The extensions that it reads, in lower case with the period."""
+    bundled: ClassVar[dict[str, Path]] = {}
+    """Ontologies that come with the plugin, by the name that a recipe may use."""
 
-    def load(self, path: Path) -> Taxonomy:
+    def load(self, path: Path, language: str) -> list[Concept]:
+        """Every concept, in every language. `language`, if known, hints at the file's encoding."""
         raise NotImplementedError
+
+    def save(self, taxonomy: Taxonomy, path: Path) -> None:
+        raise TextmineError(f"{path}: the {self.name} loader cannot write files.")

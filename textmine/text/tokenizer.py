@@ -32,6 +32,9 @@ class Tokenizer(Component):
     language = ""
     """An ISO 639-1 code. It selects the function words, and an ontology's labels."""
 
+    spaced = True
+    """Whether the language has spaces between words. If not, keywords match characters."""
+
     stop_words: list[str] | Path = option([], "More words to ignore: a list, or a file of them.")
     function_words: bool = option(True, "Ignore the language's articles, pronouns and the like.")
     numbers: bool = option(False, "Count bare numbers as terms. Keywords match them either way.")

@@ -8,8 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from ..arrays import Array, grown
 
 
@@ -33,8 +31,8 @@ class Lexicon:
     _derived: WeakKeyDictionary[Any, tuple[Array, int]] = field(default_factory=WeakKeyDictionary)
 
     def derive(self, owner: Any, numbers: Callable[[slice], Array]) -> Array:
-        """A number for each entry, remembered for `owner`: `numbers` is asked only for new ones."""
-        values, known = self._derived.get(owner) or (np.empty(0, np.int32), 0)
+        """A row for each entry, remembered for `owner`: `numbers` is asked only for new ones."""
+        values, known = self._derived.get(owner) or (numbers(slice(0, 0)), 0)
         if (size := len(self.stop)) > known:
             if size > len(values):
                 values = grown(values, 2 * size)

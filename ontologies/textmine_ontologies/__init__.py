@@ -1,0 +1,1 @@
+"""The bundled ontologies, as Turtle files. They are model-written."""

@@ -1,0 +1,60 @@
+"""The classes, hierarchy and annotations of OWL/XML, which Protégé saves and rdflib misreads."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urljoin
+from xml.etree import ElementTree
+
+from rdflib import Literal, URIRef
+
+from .namespaces import OWL, RDF, RDFS, SKOS
+
+_XML = "{http://www.w3.org/XML/1998/namespace}"
+
+
+def parse(content: bytes, base: str, add: Callable[[Any], None]) -> None:
+    root = ElementTree.fromstring(content)
+    base = root.get(f"{_XML}base") or root.get("ontologyIRI") or base
+    prefixes = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
+    prefixes |= {e.get("name", ""): e.get("IRI", "") for e in root if _tag(e) == "Prefix"}
+
+    def node(element: Any) -> Any:
+        """An element's IRI or literal; None for a class expression or an anonymous individual."""
+        text = element.text or ""
+        if _tag(element) == "Literal":
+            return Literal(text, lang=element.get(f"{_XML}lang") or None)
+        if short := element.get("abbreviatedIRI") or (_tag(element) == "AbbreviatedIRI" and text):
+            prefix, _, name = short.strip().rpartition(":")
+            if prefix not in prefixes:
+                raise ValueError(f"the prefix of {short} is not declared")
+            return URIRef(prefixes[prefix] + name)
+        iri = (element.get("IRI") or (text if _tag(element) in ("IRI", "Import") else "")).strip()
+        if iri.startswith("#"):
+            return URIRef(base.rstrip("#") + iri)
+        return URIRef(iri if ":" in iri else urljoin(base, iri)) if iri else None
+
+    for axiom in root:
+        parts = [part for part in axiom if _tag(part) != "Annotation"]
+        match _tag(axiom), [node(part) for part in parts]:
+            case "Declaration", [entity] if _tag(parts[0]) == "Class":
+                triple = entity, f"{RDF}type", URIRef(f"{OWL}Class")
+            case "SubClassOf", [child, parent]:
+                triple = child, f"{RDFS}subClassOf", parent
+            case "ClassAssertion", [kind, individual]:
+                triple = individual, f"{RDF}type", kind
+            case "AnnotationAssertion" | "ObjectPropertyAssertion" | "DataPropertyAssertion", [
+                predicate,
+                subject,
+                value,
+            ]:
+                triple = subject, predicate, value
+            case "Import", []:
+                triple = URIRef(base), f"{OWL}imports", node(axiom)
+            case _:
+                continue
+        if None not in triple:
+            add(triple)
+
+
+def _tag(element: Any) -> str:
+    return element.tag.rpartition("}")[2]

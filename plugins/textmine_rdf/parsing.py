@@ -1,0 +1,132 @@
+"""From a file to triples, without opening any other file or address."""
+
+import io
+import json
+import logging
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from xml.parsers import expat
+
+from rdflib import Graph
+from rdflib.store import Store
+
+from textmine import TextmineError, open_bytes, read_lines
+
+from . import owl_xml
+from .namespaces import OWL
+
+_XML = re.compile(r"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
+_JSON = re.compile(r"\s*(\{|\[\s*[{\]])")
+
+logging.getLogger("rdflib").addHandler(logging.NullHandler())  # It remarks on every odd date.
+
+
+class Triples(Store):
+    """Objects by predicate and subject, from all of a file's graphs. rdflib's own store is slower."""
+
+    context_aware = graph_aware = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.objects: dict[str, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, triple: Any, context: Any = None, quoted: bool = False) -> None:
+        self.objects[str(triple[1])][triple[0]].append(triple[2])
+
+    def add_graph(self, graph: Any) -> None:
+        pass
+
+
+def parse(path: Path, language: str) -> Triples:
+    """The format is told by the content, since `.owl` and `.rdf` may be any."""
+    with open_bytes(path) as file:
+        content = file.read()
+    triples = Triples()
+    base = f"file:///{quote(path.name)}"  # Not the folder: ids must not depend on where it lies.
+    graph = Graph(triples)
+    try:
+        if _XML.match(content[:400].decode("ascii", "ignore").replace("\0", "")):
+            content = content.lstrip()
+            if _xml_root(content, path) == f"{OWL} Ontology":
+                owl_xml.parse(content, base, triples.add)
+            else:
+                graph.parse(io.BytesIO(content), format="xml", publicID=base)
+        elif _JSON.match(text := "".join(read_lines(path, language=language))):
+            json.loads(text, object_hook=lambda node: _refuse_remote_context(node, path))
+            graph.parse(data=text, format="json-ld", publicID=base)
+        else:
+            graph.parse(data=text, format="turtle", publicID=base)
+    except TextmineError:
+        raise
+    except Exception as error:  # rdflib's parsers raise many kinds.
+        raise TextmineError(
+            f"{path}{_describe(error)}. Mend the file, or export it again."
+        ) from None
+    if imports := [str(iri) for iris in triples.objects[f"{OWL}imports"].values() for iri in iris]:
+        logging.getLogger("textmine").warning(
+            f"{path} imports {', '.join(imports)}. Imports are not followed; merge them into the "
+            "file if their concepts are needed."
+        )
+    return triples
+
+
+def _xml_root(content: bytes, path: Path) -> str:
+    """Check the whole document, with expat's limit on entity expansion, and name its root."""
+    roots = []
+    parser = expat.ParserCreate(namespace_separator=" ")
+
+    def start(name: str, _: Any) -> None:
+        roots.append(name)
+        parser.StartElementHandler = None
+
+    def external(*details: Any) -> int:
+        raise TextmineError(
+            f"{path}, line {parser.CurrentLineNumber}: it includes {details[2]!r} as an external "
+            "entity, and other files are not opened. Put the text in its place."
+        )
+
+    parser.StartElementHandler, parser.ExternalEntityRefHandler = start, external
+    parser.Parse(content, True)
+    return roots[0]
+
+
+def _refuse_remote_context(node: dict[str, Any], path: Path) -> None:
+    pending = [node.get("@context"), node.get("@import")]
+    for context in pending:
+        if isinstance(context, list):
+            pending += context
+        elif isinstance(context, str):
+            raise TextmineError(
+                f"{path}: its @context is at {context}, and nothing is fetched. "
+                "Put the context in the file, or export it as Turtle."
+            )
+
+
+def _describe(error: Any) -> str:
+    """The line and the cause of a parser's error."""
+    if isinstance(error, expat.ExpatError):
+        return f", line {error.lineno}: not valid XML: {expat.ErrorString(error.code)}"
+    if isinstance(error, json.JSONDecodeError):
+        return f", line {error.lineno}: not valid JSON: {error.msg}"
+    if hasattr(error, "_why"):
+        # Its own count of lines drifts each time that it backtracks.
+        line = (
+            error._str.decode()[: error._i if error._i >= 0 else None].rstrip(" \t").count("\n") + 1
+        )
+        return f", line {line}: not valid Turtle: {error._why}"
+    if located := re.match(r".*?:(\d+):\d+: (.*)", str(error)):
+        return f", line {located[1]}: not valid RDF/XML: {located[2]}"
+    parser, trace = None, error.__traceback__
+    while trace and not hasattr(parser, "startOfLine"):
+        parser, trace = trace.tb_frame.f_locals.get("self"), trace.tb_next
+    if hasattr(parser, "startOfLine"):
+        cause = (
+            "it ends in the middle of a statement"
+            if isinstance(error, IndexError)
+            else str(error).split("\n")[0]
+        )
+        return f", near line {parser.lines + 1}: not valid Turtle: {cause:.200}"  # type: ignore[union-attr]
+    return f": not valid RDF: {error!s:.200}"

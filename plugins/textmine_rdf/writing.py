@@ -1,0 +1,51 @@
+"""A taxonomy as SKOS."""
+
+import gzip
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from rdflib import Graph, Literal, URIRef
+from rdflib.namespace import RDF, SKOS
+
+from textmine import Taxonomy, replacing
+
+from .namespaces import PLAIN_ID, TEXTMINE
+
+_FORMATS = {
+    ".ttl": "turtle",
+    ".n3": "turtle",
+    ".nt": "nt",
+    ".json": "json-ld",
+    ".jsonld": "json-ld",
+}
+_IRI = re.compile(r'(https?://|urn:|file:|info:|tag:)[^\s<>"{}|\\^`]+')
+
+
+def write_skos(taxonomy: Taxonomy, path: Path) -> None:
+    graph = Graph()
+    graph.bind("textmine", TEXTMINE)
+    nodes = [URIRef(i if _IRI.fullmatch(i) else PLAIN_ID + quote(i, safe="")) for i in taxonomy.ids]
+    keywords, excludes = taxonomy.texts(taxonomy.keywords), taxonomy.texts(taxonomy.excludes)
+    for k, node in enumerate(nodes):
+        graph.add((node, RDF.type, SKOS.Concept))
+        texts = [(SKOS.prefLabel, taxonomy.names[k]), (SKOS.definition, taxonomy.definitions[k])]
+        texts += [(URIRef(f"{TEXTMINE}keyword"), t) for t in keywords[k] if t != taxonomy.names[k]]
+        texts += [(URIRef(f"{TEXTMINE}exclude"), text) for text in excludes[k]]
+        for predicate, text in texts:
+            if text:
+                graph.add((node, predicate, Literal(text, lang=taxonomy.language or None)))
+        if taxonomy.notations[k]:
+            graph.add((node, SKOS.notation, Literal(taxonomy.notations[k])))
+        for predicate, others in (
+            (SKOS.broader, taxonomy.parents),
+            (SKOS.related, taxonomy.related),
+        ):
+            for other in others[k]:
+                graph.add((node, predicate, nodes[other]))
+    name = path.name.lower()
+    content = graph.serialize(
+        format=_FORMATS.get(Path(name.removesuffix(".gz")).suffix, "xml"), encoding="utf-8"
+    )
+    with replacing(path) as file:
+        file.write(gzip.compress(content) if name.endswith(".gz") else content)

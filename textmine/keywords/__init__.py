@@ -1,0 +1,1 @@
+"""Finding a taxonomy's keywords in a stream of tokens."""

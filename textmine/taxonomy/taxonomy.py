@@ -1,0 +1,95 @@
+"""The concepts that documents are classified into, in one language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from ..corpus.labels import label_key
+
+Node = TypeVar("Node")
+
+
+class Keyword(NamedTuple):
+    text: str
+    concept: int
+    source: int
+    """Tells apart the concepts rolled up into one. An exclusion silences its own source."""
+
+
+@dataclass
+class Taxonomy:
+    """Lists with an entry for each concept. A concept's place in them is its label's column."""
+
+    ids: list[str]
+    names: list[str]
+    parents: list[list[int]]
+    related: list[list[int]]
+    notations: list[str]
+    definitions: list[str]
+    language: str = ""
+    keywords: list[Keyword] = field(default_factory=list)
+    """Every concept's keywords, its name among them. These are the columns of `Features.keywords`.
+    """
+    excludes: list[Keyword] = field(default_factory=list)
+    aliases: dict[str, list[int]] = field(default_factory=dict)
+    """The concepts that a corpus label stands for, by its exact text and by its key."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def find(self, label: str) -> list[int]:
+        """The concepts that a label names: several if it is rolled up into several."""
+        return self.aliases.get(label) or self.aliases.get(label_key(label), [])
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.ids]
+        for child, parents in enumerate(self.parents):
+            for parent in parents:
+                children[parent].append(child)
+        return children
+
+    @cached_property
+    def tops(self) -> list[int]:
+        return top_nodes(range(len(self)), self.parents.__getitem__, self.children.__getitem__)
+
+    def texts(self, keywords: Iterable[Keyword]) -> list[list[str]]:
+        """The texts of `self.keywords` or `self.excludes`, by concept."""
+        texts: list[dict[str, None]] = [{} for _ in self.ids]
+        for keyword in keywords:
+            texts[keyword.concept][keyword.text] = None
+        return list(map(list, texts))
+
+
+def levels(starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]) -> dict[Node, int]:
+    """Every node that can be reached, with its least distance. The starts have 1. Cycles end."""
+    found = dict.fromkeys(starts, 1)
+    queue = list(found)
+    for node in queue:
+        for other in following(node):
+            if other not in found:
+                found[other] = found[node] + 1
+                queue.append(other)
+    return found
+
+
+def top_nodes(
+    nodes: Sequence[Node],
+    parents: Callable[[Node], Sequence[Node]],
+    children: Callable[[Node], Sequence[Node]],
+) -> list[Node]:
+    """The nodes without a parent, and one node of each cycle that none of them leads to."""
+    tops = [node for node in nodes if not parents(node)]
+    reached = set(levels(tops, children))
+    for node in nodes:
+        if node not in reached:
+            climbed = set()
+            while node not in climbed:
+                climbed.add(node)
+                node = parents(node)[0]
+            tops.append(node)
+            reached.update(levels([node], children))
+    return tops

@@ -44,3 +44,7 @@ from .text.words import WordTokenizer as WordTokenizer
 from .training import train as train
 
 __version__: str
+from .features.embedding import k_means as k_means
+from .features.embedding import product as product
+from .features.embedding import singular_vectors as singular_vectors
+from .features.embedding import unit as unit

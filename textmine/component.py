@@ -63,6 +63,10 @@ class Options:
         """Raise `ValueError` if the options do not go together. Reads no data."""
 
 
+PARTS: dict[str, type[Component]] = {}
+"""By name, the components of no hook's kind, such as TF-IDF, that imported code has defined."""
+
+
 class Component(Options):
     """Something that a recipe can name and a model file can hold.
 
@@ -81,6 +85,10 @@ class Component(Options):
             for k, v in vars(self).items()
             if not isinstance(getattr(cls, k, None), cached_property)
         }
+
+    def __init_subclass__(cls) -> None:
+        if cls.kind == "part" and "name" in vars(cls):
+            PARTS[cls.name] = cls
 
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if is_state(name)}

@@ -46,7 +46,7 @@ class Training:
     keyword_labels: Sparse = None
     """Keywords by labels: 1 where the keyword stands for the label."""
     keyword_terms: Sparse = None
-    """Keywords by terms: the words of each keyword."""
+    """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """A readable word for a term that is a stem."""
 
@@ -105,7 +105,7 @@ class Model(Component):
         raise NotImplementedError
 
     def diagnostics(self, training: Training, held_out: Training | None) -> Sequence[Table]:
-        """What `run` should report about this fit. `held_out` has documents that it has not seen."""
+        """What `run` should report of this fit. `held_out` has documents that it never saw."""
         return []
 
 

@@ -114,7 +114,14 @@ class Dataset:
             self.keyword_patterns, self.counted_keywords = matcher.patterns, matcher.counted
             keyword_terms = RowStack()
             keyword_terms.add(
-                counter.count(tokenizer.tokenize([parse(k.text).text for k in keywords]))
+                counter.count(
+                    tokenizer.tokenize(
+                        [
+                            p.text * (not p.exact and not p.prefix)
+                            for p in map(parse, (k.text for k in keywords))
+                        ]
+                    )
+                )
             )
             blocks += [RowStack(np.float32), RowStack(bool)]
 

@@ -17,8 +17,8 @@ from .component import Component
 from .corpus.documents import Corpus, Document, batched
 from .corpus.tables import Row
 from .decision import Decision, Ranking
+from .features import tfidf  # noqa: F401  (a model file may hold one)
 from .features.blocks import Features
-from .features.tfidf import Tfidf
 from .features.vocabulary import Vocabulary
 from .pair import Pair
 from .parallel import map_ordered
@@ -138,7 +138,7 @@ class Pipeline(Component):
 def load(path: str | os.PathLike[str], plugins: Iterable[str | Path] = ()) -> Pipeline:
     """Open a model file. `plugins` names the local plugin files that it was trained with."""
     registry = Registry(plugins)
-    pipeline = store.load(Path(path), registry, Pipeline, [Decision, Pair, Tfidf, Vocabulary])
+    pipeline = store.load(Path(path), registry, Pipeline)
     pipeline._registry = registry
     return pipeline
 

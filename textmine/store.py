@@ -9,14 +9,13 @@ from __future__ import annotations
 import json
 import logging
 import zipfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import __version__
-from .component import Component, is_state, settings
+from .component import PARTS, Component, is_state, settings
 from .errors import TextmineError
 from .files import replacing
 from .hookspecs import HOOKS
@@ -54,10 +53,7 @@ def save(pipeline: Pipeline, path: Path, registry: Registry) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def load(
-    path: Path, registry: Registry, root: type[Pipeline], parts: Iterable[type[Component]]
-) -> Pipeline:
-    """Open a model file. `parts` are the core's own components, which no registry lists."""
+def load(path: Path, registry: Registry, root: type[Pipeline]) -> Pipeline:
     if not path.is_file():
         raise TextmineError(f"{path}: no such model file. `textmine train` makes one.")
     try:
@@ -68,7 +64,7 @@ def load(
                     f"{path}: written in the newer model format {manifest['format']}, and this "
                     f"textmine reads up to {FORMAT}. Upgrade textmine."
                 )
-            reader = _Reader(path, archive, registry, {part.name: part for part in parts})
+            reader = _Reader(path, archive, registry)
             state = manifest["state"] | {
                 "recipe_": manifest["recipe"],
                 "labels_": manifest["labels"],
@@ -140,17 +136,10 @@ class _Writer:
 
 
 class _Reader:
-    def __init__(
-        self,
-        path: Path,
-        archive: zipfile.ZipFile,
-        registry: Registry,
-        parts: dict[str, type[Component]],
-    ) -> None:
+    def __init__(self, path: Path, archive: zipfile.ZipFile, registry: Registry) -> None:
         self.path = path
         self.archive = archive
         self.builder = Builder(Source(None, str(path)), registry)
-        self.parts = parts
 
     def tree(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -170,7 +159,7 @@ class _Reader:
             case "sparse":
                 return _checked_matrix(self.tree(node["arrays"]), node["shape"])
             case kind:
-                cls = self._registered(kind, node) if kind in HOOKS else self.parts[node["name"]]
+                cls = self._registered(kind, node) if kind in HOOKS else PARTS[node["name"]]
                 state = self.tree(node["state"])  # First, as it knows the plugin of each child.
                 return _restore(self.builder.options(cls, node["options"], (kind,)), state)
 

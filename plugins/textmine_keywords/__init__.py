@@ -3,8 +3,9 @@
 from textmine import Model, hookimpl
 
 from .keywords import Keywords
+from .seeded import Seeded
 
 
 @hookimpl
 def textmine_models() -> list[type[Model]]:
-    return [Keywords]
+    return [Keywords, Seeded]

@@ -25,7 +25,7 @@ logging.getLogger("rdflib").addHandler(logging.NullHandler())  # It remarks on e
 
 
 class Triples(Store):
-    """Objects by predicate and subject, from all of a file's graphs. rdflib's own store is slower."""
+    """Objects by predicate and subject, from all of a file's graphs. rdflib's store is slower."""
 
     context_aware = graph_aware = True
 

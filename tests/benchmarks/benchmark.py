@@ -67,18 +67,26 @@ def comparisons(data, scratch):
     def job(title, name, corpus):
         return Job(title, [HERE / "jobs.py", name, *parts(corpus)])
 
-    def run(model, cold=False):
+    def run(model, cold=False, part="train", **more):
         train, test = map(str, parts("sogou"))
         recipe = scratch / f"{model}.yaml"
         recipe.write_text(
             json.dumps(
-                {"data": {"train": train, "test": test}, "tokenizer": "chinese", "model": model}
+                {
+                    "data": {part: train, "test": test},
+                    "tokenizer": "chinese",
+                    "model": model,
+                    **more,
+                }
             )
         )
         command = ["-m", "textmine", "run", recipe, "-o", scratch / model]
         return Job("a warm run", command, scratch / model / "results.json", cold)
 
     svm, llda = run("svm"), run("llda")
+    scikit_learn = job("scikit-learn", "sklearn_svm", "sogou")
+    seeded = run("seeded", part="unlabelled", ontology=str(data / "keywords" / "sogou.csv"))
+    iptc = data / "vocabularies" / "iptc-mediatopic.ttl"
     modapte = job("textmine", "textmine_llda_english", "reuters-modapte")
     tomotopy = job("tomotopy", "tomotopy_llda_english", "reuters-modapte")
     import_svm = Job("`import sklearn.svm`", ["-c", "import sklearn.svm"])
@@ -90,8 +98,21 @@ def comparisons(data, scratch):
             job("rjieba + CountVectorizer", "sklearn_counts", "sogou"),
         ),
         ("`run` on Sogou, `llda`", "process", llda, job("tomotopy", "tomotopy_llda", "sogou")),
-        ("`run` on Sogou, `svm`", "process", svm, job("scikit-learn", "sklearn_svm", "sogou")),
+        ("`run` on Sogou, `svm`", "process", svm, scikit_learn),
         ("`run` on Sogou, `svm`", "process", svm, job("fastText", "fasttext_supervised", "sogou")),
+        ("`run` on Sogou, `seeded`, no labels", "process", seeded, scikit_learn),
+        (
+            "`keywords` on Sogou, 3,378 concepts",
+            "classify",
+            job("textmine", "many_concepts", "sogou"),
+            job("10 concepts", "ten_concepts", "sogou"),
+        ),
+        (
+            "Loading IPTC Media Topics",
+            "load",
+            Job("textmine", [HERE / "jobs.py", "textmine_ontology", iptc]),
+            Job("rdflib's parse", [HERE / "jobs.py", "rdflib_parse", iptc]),
+        ),
         ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
         ("`llda` on ModApte, inference", "classify", modapte, tomotopy),
         ("`textmine --help`", "process", Job("textmine", ["-m", "textmine", "--help"]), import_svm),

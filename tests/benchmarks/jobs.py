@@ -142,5 +142,55 @@ def textmine_counts(train, test):
     return _time_counting(count, train, test)
 
 
+def _time_keywords(train, test, concepts):
+    """Classify with a sheet of that many concepts, each with three words of the corpus."""
+    import random
+
+    import textmine
+
+    texts = column(documents(train), "text")
+    words = sorted(
+        {word for text in texts[:1000] for word in chinese_words()(text) if word.isalpha()}
+    )
+    words = random.Random(0).sample(words, 3 * concepts)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".csv") as sheet:
+        rows = (f"{a},{b}; {c}\n" for a, b, c in zip(*[iter(words)] * 3, strict=True))
+        print("label,keywords\n", *rows, sep="", file=sheet, flush=True)
+        recipe = {"ontology": sheet.name, "tokenizer": "chinese", "model": "keywords"}
+        textmine.train(recipe).predict(texts[:20])
+        start = perf_counter()
+        textmine.train(recipe).predict(texts)
+    return {"classify": perf_counter() - start}
+
+
+def many_concepts(train, test):
+    return _time_keywords(train, test, 3378)
+
+
+def ten_concepts(train, test):
+    return _time_keywords(train, test, 10)
+
+
+def rdflib_parse(path):
+    from rdflib import Graph
+
+    start = perf_counter()
+    Graph().parse(path)
+    return {"load": perf_counter() - start}
+
+
+def textmine_ontology(path):
+    from pathlib import Path
+
+    import rdflib  # noqa: F401  (imported beforehand on both sides)
+
+    from textmine.registry import Registry
+    from textmine.taxonomy.ontology import Ontology
+
+    registry, start = Registry(), perf_counter()
+    Ontology(path=Path(path)).load(registry, "en")
+    return {"load": perf_counter() - start}
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -132,7 +132,7 @@ class Experiment:
         return results, pipeline
 
     def _diagnostics(self, place: int, trainer: Trainer, pipeline: Pipeline) -> Sequence[Table]:
-        """Of the first round's fit or, if there was no round, the saved one. Once for each model."""
+        """Of the first round's fit or, without rounds, the saved one. Once for each model."""
         models = [repr(pair.model) for pair in self.recipe.pairs]
         if models[place] in models[:place] or (place and not self._first):
             return []

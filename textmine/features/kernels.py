@@ -67,3 +67,13 @@ def column_totals(data: Array, indices: Array, indptr: Array, rows: Array, width
             totals[indices[i], 0] += 1
             totals[indices[i], 1] += data[i]
     return totals.T
+
+
+@kernel(fastmath=True)
+def multiply_rows(data: Array, indices: Array, indptr: Array, dense: Array, result: Array) -> None:
+    """Add a CSR matrix times `dense` to `result`."""
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            value, column = np.float32(data[i]), np.uint32(indices[i])
+            for k in range(dense.shape[1]):
+                result[row, k] += value * dense[column, k]

@@ -1,0 +1,221 @@
+"""Learning a few dozen concepts as the topics of a corpus.
+
+1. Embed the documents by LSA, and take each concept's centroid from the documents that match its
+   keywords or carry its label.
+2. Cut the corpus into many small clusters, and let each vote by the keywords found in it. This
+   reaches the parts of a concept that lie far from its centroid.
+3. Refine by EM. Each round fits naive Bayes on the words and Fisher's discriminant on the
+   embedding; keyword matches add to the evidence, and given labels stay fixed.
+4. Clusters with hardly any keyword start one more topic, the background, and a second EM finds how
+   far it reaches. It only vetoes, so it takes no documents from the concepts.
+
+Both classifiers are linear, so the result is one weight for each term and topic.
+"""
+
+import numpy as np
+
+from textmine import (
+    Array,
+    Component,
+    Features,
+    Sparse,
+    Training,
+    indicator,
+    k_means,
+    product,
+    singular_vectors,
+    unit,
+)
+
+from .keywords import damped
+from .loose import LooseMatches
+
+_DIMENSIONS = 200
+_CLUSTERS_PER_CONCEPT = 8
+_CLUSTERINGS = 3
+_ROUNDS = 7
+_CENTROID_SHARPNESS = 10
+_BAYES_WEIGHT, _FISHER_WEIGHT = 2.0, 0.2
+_VETO_MARGIN = 6.0
+_LEAST_EVIDENCE = 1.0
+_LABEL_WEIGHT = 3.0
+_MANY_PHRASES = 10
+"""With more phrases than this for each concept, they come from a thesaurus and match loosely."""
+
+
+class Topics(Component):
+    name = "seeded topics"
+
+    off_topic: float = 0.0
+
+    anchors_: Sparse
+    """Keywords by labels: a match's weight, higher for a keyword that is rare."""
+    loose_: LooseMatches | None
+    trust_: float
+    """How much keyword matches count beside the learned topics."""
+    learned_: Array
+    """The labels that some document matched or carried."""
+    weights_: Array
+    """Columns of the vectors by the learned topics, then the same and the background, if any."""
+    intercepts_: Array
+
+    def fit(self, training: Training, x: Sparse) -> Array:
+        """Returns each document's probability of each label."""
+        matches, count = training.features.keywords, x.shape[0]
+        found = np.bincount(matches.indices, minlength=matches.shape[1])
+        rarity = np.log1p(count / (1 + found))
+        rarity /= rarity[found > 0].mean() if found.any() else rarity.max(initial=1)
+        self.anchors_ = (training.keyword_labels * rarity[:, None]).tocsr()
+        phrases = np.diff(training.keyword_terms.indptr) > 1
+        self.loose_ = (
+            LooseMatches().fit(training, 2)
+            if phrases.sum() > _MANY_PHRASES * len(training.label_ids)
+            else None
+        )
+        hits = self._hits(training.features)
+        given = training.labels.toarray()
+        self.learned_ = np.flatnonzero(hits.any(axis=0) | given.any(axis=0))
+        if not len(self.learned_):
+            self.trust_, self.weights_, self.intercepts_ = (
+                1.0,
+                np.zeros((x.shape[1], 0), np.float32),
+                np.zeros(0),
+            )
+            return hits
+        hits, given, topics = hits[:, self.learned_], given[:, self.learned_], len(self.learned_)
+        # The more keywords an expert gave, and the less text there is, the more they count.
+        keywords = (found > 0) @ training.keyword_labels.sum(axis=1) / topics
+        self.trust_ = float(2 * max(keywords / 3, 1) ** 0.75 * (1 + 50 * topics / count))
+
+        em = _Em(x, given, topics, training.seed)
+        seeds = hits**2 / np.maximum((hits**2).sum(axis=1, keepdims=True), 1)
+        seeds[em.fixed] = _LABEL_WEIGHT * em.given
+        anchors = self.trust_ * np.log1p(hits)
+        clusters = em.clusters(max(_CLUSTERS_PER_CONCEPT * topics, 32), training.seed)
+        votes = clusters.T @ (seeds / np.maximum(seeds.sum(axis=0), 1e-9)) + 1e-9
+        votes = clusters @ (votes / votes.sum(axis=1, keepdims=True)) / _CLUSTERINGS
+        closeness = em.embedded @ unit(seeds.T @ em.embedded).T
+        start = _softmax(_CENTROID_SHARPNESS * closeness + np.log(votes + 0.01) + anchors)
+        self.weights_, self.intercepts_, probabilities = em.run(start, anchors)
+
+        strength = np.log1p(hits)
+        rates = clusters @ (
+            (clusters.T @ strength + strength.mean(axis=0)).max(axis=1) / (clusters.sum(axis=0) + 1)
+        )
+        weights = strength.max(axis=1) ** 2
+        background = rates * weights.sum() < self.off_topic * (rates @ weights)
+        background &= clusters @ (clusters.T @ em.fixed.astype(np.int32)) == 0
+        if background.sum() > 5:
+            start = np.c_[start * ~background[:, None], background]
+            weights, intercepts, both = em.run(start, np.c_[anchors, np.zeros(count)])
+            self.weights_, self.intercepts_ = (
+                np.c_[self.weights_, weights],
+                np.r_[self.intercepts_, intercepts],
+            )
+            probabilities *= 1 - both[:, -1:]
+        result = np.zeros(training.labels.shape)
+        result[:, self.learned_] = probabilities
+        return result
+
+    def score(self, features: Features, x: Sparse) -> Array:
+        hits = self._hits(features)
+        evidence, topics = x @ self.weights_, len(self.learned_)
+        logits = evidence + self.intercepts_
+        # A concept that no document matched is as likely as the best, once its keyword occurs.
+        best = logits[:, :topics].max(axis=1, keepdims=True) if topics else 0
+        scores = np.where(hits > 0, best, -np.inf)
+        scores[:, self.learned_] = logits[:, :topics]
+        scores += self.trust_ * np.log1p(hits)
+
+        known = features.terms.sum(axis=1)
+        diluted = (
+            evidence[:, :topics].max(axis=1, initial=0)
+            * known
+            / np.maximum(known + features.unknown, 1)
+        )
+        off_topic = diluted < _LEAST_EVIDENCE * (self.off_topic > 0)
+        if logits.shape[1] > topics:
+            rivals = logits[:, topics:-1] + self.trust_ * np.log1p(hits[:, self.learned_])
+            scores[
+                (logits[:, -1] > rivals.max(axis=1) + _VETO_MARGIN)[:, None]
+                & ((hits == 0) | np.isin(np.arange(hits.shape[1]), self.learned_))
+            ] = -np.inf
+        scores[off_topic[:, None] & (hits == 0)] = -np.inf
+        return _softmax(scores)
+
+    def _hits(self, features: Features) -> Array:
+        hits = damped(features.keywords) @ self.anchors_
+        return (hits + self.loose_.score(features) if self.loose_ else hits).toarray()
+
+
+class _Em:
+    """The documents' embedding, and rounds of fitting topics and reassigning documents."""
+
+    def __init__(self, x: Sparse, given: Array, topics: int, seed: int) -> None:
+        self.x, self.transposed = x, x.T.tocsr()
+        self.fixed = given.any(axis=1)
+        self.given = given[self.fixed] / given[self.fixed].sum(axis=1, keepdims=True)
+        self.background = (x.sum(axis=0) + 1e-6) / (x.sum() + 1e-6 * x.shape[1])
+        self.basis = singular_vectors(x, min(_DIMENSIONS, max(x.shape[0] // 10, topics)), seed)
+        projected = product(x, self.basis)
+        self.mean = unit(projected).mean(axis=0)
+        centred = unit(projected) - self.mean
+        self.embedded = unit(centred)
+        self.scatter = (self.embedded.T @ self.embedded).astype(np.float64)
+        self.lengths = [
+            max(np.median(np.linalg.norm(a, axis=1)), 0.01) for a in (projected, centred)
+        ]
+
+    def clusters(self, count: int, seed: int) -> Sparse:
+        """Documents by clusters, from several clusterings side by side."""
+        random, points = np.random.default_rng(seed), self.embedded
+        count = min(count, max(len(points) // 6, 1))
+        nearest = [
+            k_means(points, points[random.choice(len(points), count, replace=False)], 8)[0]
+            + i * count
+            for i in range(_CLUSTERINGS)
+        ]
+        return indicator(np.transpose(nearest).tolist(), _CLUSTERINGS * count)
+
+    def run(self, probabilities: Array, anchors: Array) -> tuple[Array, Array, Array]:
+        """The topics' weights and intercepts, and each document's probabilities."""
+        for _ in range(_ROUNDS):
+            probabilities[self.fixed] = 0
+            probabilities[self.fixed, : self.given.shape[1]] = self.given
+            words = self._bayes(probabilities)
+            directions, offsets = self._fisher(probabilities)
+            probabilities = _softmax(
+                product(self.x, words) + self.embedded @ directions + offsets + anchors
+            )
+        # With the two normalisations at their typical values, the embedding is linear too.
+        weights = words + self.basis @ directions / (self.lengths[0] * self.lengths[1])
+        return (
+            weights.astype(np.float32),
+            offsets - self.mean @ directions / self.lengths[1],
+            probabilities,
+        )
+
+    def _bayes(self, probabilities: Array) -> Array:
+        """Log probabilities of terms, smoothed towards the corpus and centred on it."""
+        mass = product(self.transposed, probabilities)
+        weights = np.log(mass / (self.background[:, None] * max(mass.sum(axis=0).mean(), 1e-6)) + 1)
+        return _BAYES_WEIGHT * (weights - self.background @ weights)
+
+    def _fisher(self, probabilities: Array) -> tuple[Array, Array]:
+        """Linear discriminants, with the topics' common covariance shrunk towards a sphere."""
+        count, size = self.embedded.shape
+        sizes = probabilities.sum(axis=0)[:, None] + 1e-6
+        means = probabilities.astype(np.float32).T @ self.embedded / sizes
+        within = (self.scatter - means.T @ (means * sizes)) / count
+        shrinkage = max(0.1, 50 / (50 + count))
+        sphere = np.eye(size) * max(np.trace(within), 0.5) / max(size, 1)
+        directions = (
+            np.linalg.solve((1 - shrinkage) * within + shrinkage * sphere, means.T) * _FISHER_WEIGHT
+        )
+        return directions.astype(np.float32), -(means * directions.T).sum(axis=1) / 2
+
+
+def _softmax(logits: Array) -> Array:
+    """Rows that sum to 1, or to 0 if they are all minus infinity."""
+    shares = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
+    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)

@@ -1,0 +1,55 @@
+"""The TF-IDF vectors that `seeded` learns on."""
+
+import numpy as np
+
+from textmine import Array, Component, Features, Sparse, Tfidf, Training, indicator
+
+_SHORT = 50
+"""Texts with fewer distinct terms than this, on average, also get the parts of their words."""
+_PARTS_WEIGHT = 0.7
+_ENOUGH_DOCUMENTS = 200
+
+
+class Vectors(Component):
+    """Words and, in short texts, their parts: Chinese characters, or a word's first letters."""
+
+    name = "seeded vectors"
+
+    columns_: Array
+    """The terms that are used, which are the first columns of a vector."""
+    parts_: Sparse
+    """Terms by parts; None for long texts."""
+    tfidf_: list[Tfidf]
+
+    def fit(self, training: Training) -> "Vectors":
+        counts = training.features.terms
+        least = 2 if counts.shape[0] >= _ENOUGH_DOCUMENTS else 1
+        documents = np.zeros(counts.shape[1], np.int64)
+        np.add.at(documents, counts.indices, 1)
+        self.columns_, self.parts_ = np.flatnonzero(documents >= least), None
+        if counts.nnz < _SHORT * counts.shape[0]:
+            numbers: dict[str, int] = {}
+            rows = [
+                [
+                    numbers.setdefault(part, len(numbers))
+                    for part in (term if term >= "\u2e80" else (term[:4], term[:6]))
+                ]
+                for term in training.vocabulary
+            ]
+            parts = indicator(rows, len(numbers))
+            self.parts_ = parts[:, np.flatnonzero(documents @ parts >= least)]
+        self.tfidf_ = [Tfidf().fit(block) for block in self._blocks(training.features)]
+        return self
+
+    def transform(self, features: Features) -> Sparse:
+        from scipy.sparse import hstack
+
+        blocks = [t.transform(b) for t, b in zip(self.tfidf_, self._blocks(features), strict=True)]
+        if len(blocks) == 1:
+            return blocks[0]
+        vectors = hstack([blocks[0], blocks[1] * np.float32(_PARTS_WEIGHT)], format="csr")
+        return vectors * np.float32((1 + _PARTS_WEIGHT**2) ** -0.5)
+
+    def _blocks(self, features: Features) -> list[Sparse]:
+        words = features.terms[:, self.columns_]
+        return [words] if self.parts_ is None else [words, features.terms @ self.parts_]

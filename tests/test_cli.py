@@ -33,6 +33,9 @@ def test_start_up_stays_light(model):
 
 def test_demo(folder):
     assert "textmine-demo" in cli("demo")
+    assert "reliability" in Path(
+        "textmine-demo/italian-reputation/output/predictions.csv"
+    ).read_text("utf-8")
     for example, first in (("chinese-news", "体育"), ("italian-news", "sport")):
         output = Path("textmine-demo", example, "output")
         assert (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -47,7 +47,7 @@ class Training:
     """Keywords by labels: 1 where the keyword stands for the label."""
     keyword_terms: Sparse = None
     """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
-    spellings: Mapping[str, str] = field(default_factory=dict)
+    spell: Callable[[str], str] = str
     """A readable word for a term that is a stem."""
 
     @property
@@ -60,7 +60,7 @@ class Training:
 
     def word(self, column: int) -> str:
         """A term as people write it."""
-        return self.spellings.get(self.vocabulary[column], self.vocabulary[column])
+        return self.spell(self.vocabulary[column])
 
     def rows(self, rows: Array) -> Training:
         """The same, with only some of the documents."""

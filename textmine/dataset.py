@@ -39,7 +39,7 @@ class Dataset:
     """The taxonomy's keywords by `terms`, if keywords are needed."""
     matching: dict[str, Any]
     """What a pipeline builds its matcher from, if keywords are needed."""
-    spellings: dict[str, str]
+    spellings: Spellings
     digests: Array
     """Equal for documents whose text is the same."""
     label_ids: list[str]
@@ -146,7 +146,7 @@ class Dataset:
 
         self.terms, self.spellings, self.digests = (
             counter.terms,
-            spellings.commonest(),
+            spellings,
             np.concatenate(hashes),
         )
         self.counts = blocks[0].matrix(len(self.terms))

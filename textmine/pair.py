@@ -65,7 +65,8 @@ class Pair(Component):
 
     def score(self, features: Features) -> Array:
         """Documents by labels, on `scale`. A label that was not taught cannot be given."""
-        scores = np.ascontiguousarray(self.classifier_.score(self.model_, features), np.float64)
+        scores = np.asarray(self.classifier_.score(self.model_, features))
+        scores = np.ascontiguousarray(scores, np.result_type(scores, np.float32))
         if scores.shape != (len(features), len(self.taught_)):
             raise ValueError(
                 f"the model {self.model_.name} gave scores of shape {scores.shape} for "

@@ -65,7 +65,7 @@ class Trainer:
             self.vocabulary.terms_,
             self.recipe.seed,
             taxonomy,
-            spellings=dataset.spellings,
+            spell=dataset.spellings,
         )
         if not self._with_keywords:
             return training

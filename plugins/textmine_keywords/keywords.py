@@ -20,7 +20,7 @@ class Keywords(Model):
 
     def score(self, features: Features) -> Array:
         """One match gives 1/2, two different keywords 2/3, and so on."""
-        scores = (damped(features.keywords) @ self.concepts_).astype(np.float64)
+        scores = (damped(features.keywords) @ self.concepts_).astype(np.float32)
         scores.data /= scores.data + 1
         return scores.toarray()
 

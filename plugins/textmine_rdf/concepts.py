@@ -148,7 +148,9 @@ def _name_by_iri(found: list[Concept]) -> None:
         words = " ".join(_WORD_BREAK.sub(" ", unquote(_split(concept.id)[1])).split()).lower()
         english = any(tag.lower().split("-")[0] in ("", "en") for tag in concept.names)
         if not concept.names:
-            concept.names = dict.fromkeys(languages or [""], words or concept.id)
+            concept.names = dict.fromkeys(
+                {*languages, "en"} if languages else [""], words or concept.id
+            )
         elif (
             not english
             and not concept.schemes

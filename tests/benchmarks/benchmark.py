@@ -87,6 +87,12 @@ def comparisons(data, scratch):
     scikit_learn = job("scikit-learn", "sklearn_svm", "sogou")
     seeded = run("seeded", part="unlabelled", ontology=str(data / "keywords" / "sogou.csv"))
     iptc = data / "vocabularies" / "iptc-mediatopic.ttl"
+    teseo = [
+        HERE / "jobs.py",
+        "teseo_keywords",
+        parts("it-news")[0],
+        data / "vocabularies" / "teseo.rdf.gz",
+    ]
     modapte = job("textmine", "textmine_llda_english", "reuters-modapte")
     tomotopy = job("tomotopy", "tomotopy_llda_english", "reuters-modapte")
     import_svm = Job("`import sklearn.svm`", ["-c", "import sklearn.svm"])
@@ -106,6 +112,12 @@ def comparisons(data, scratch):
             "classify",
             job("textmine", "many_concepts", "sogou"),
             job("10 concepts", "ten_concepts", "sogou"),
+        ),
+        (
+            "`keywords` on it-news, TESEO's 3,378 concepts",
+            "classify",
+            Job("textmine", [*teseo, 3378]),
+            Job("10 concepts", [*teseo, 10]),
         ),
         (
             "Loading IPTC Media Topics",

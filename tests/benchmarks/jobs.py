@@ -171,6 +171,28 @@ def ten_concepts(train, test):
     return _time_keywords(train, test, 10)
 
 
+def teseo_keywords(train, teseo, concepts):
+    """Classify Italian news, 30 times over, with a sheet of TESEO's first concepts."""
+    import subprocess
+    from pathlib import Path
+
+    import textmine
+
+    texts = column(documents(train), "text") * 30
+    with tempfile.TemporaryDirectory() as folder:
+        sheet = Path(folder, "teseo.csv")
+        command = ["-m", "textmine", "ontology", teseo, "--scheme", "tes", "-o", sheet]
+        subprocess.run([sys.executable, *command], check=True, capture_output=True)
+        rows = [row for _, row in textmine.read_rows(sheet, textmine.Layout(["label"]))]
+        kept = rows[: int(concepts)]
+        textmine.write_rows([kept if kept == rows else [r | {"parent": ""} for r in kept]], sheet)
+        recipe = {"ontology": {"path": sheet}, "tokenizer": "italian"}
+        textmine.train(recipe).predict(texts[:20])
+        start = perf_counter()
+        textmine.train(recipe).predict(texts)
+    return {"classify": perf_counter() - start}
+
+
 def rdflib_parse(path):
     from rdflib import Graph
 

@@ -40,6 +40,14 @@ def test_interning_numbers_as_a_dict_would(batches):
     assert listed == list(expected)
 
 
+def test_the_interner_grows():
+    words = [f"w{i % 3000}" * (1 + i % 3000 // 1000) for i in range(7000)]
+    bounds = np.cumsum([0, *map(len, words)], dtype=np.int32)
+    ids, listed = Interner().add(encode("".join(words)).copy(), bounds[:-1], bounds[1:])
+    assert listed == words[:3000]
+    assert [listed[i] for i in ids] == words
+
+
 def test_a_full_lexicon_is_replaced(monkeypatch):
     monkeypatch.setattr(tokenizer_module, "_REMEMBERED", 3)
     english = tokenizer("english")

@@ -87,7 +87,8 @@ class Characters:
     """A keyword matches its characters anywhere, whatever the segmentation, spaces aside."""
 
     def __init__(self, patterns: Sequence[Pattern], tokenizer: Tokenizer) -> None:
-        self._texts = [tokenizer.plain(pattern.text).replace(" ", "") for pattern in patterns]
+        lines = tokenizer.plain("".join(f"{pattern.text}\n" for pattern in patterns))
+        self._texts = lines.replace(" ", "").split("\n")[:-1]
         self._exact = np.array([pattern.exact for pattern in patterns], bool)
         self._prefix = np.array([pattern.prefix for pattern in patterns], bool)
         symbols: dict[str, int] = {}

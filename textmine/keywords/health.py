@@ -79,4 +79,6 @@ class KeywordHealth:
     ) -> None:
         if rows:
             self.tables.append(Table(title, columns, rows))
-            self.notes += [f"{title}: {some(str(row[0]) for row in rows)}."] * note
+            self.notes += [
+                f"{title}: {some(str(row[0]) for row in rows)}. `textmine check` lists them."
+            ] * note

@@ -6,6 +6,7 @@ from ..arrays import Array
 from ..compiled import kernel
 
 NONE, SKIP = -1, -2
+OPENINGS = 256
 _NEWLINE = ord("\n")
 
 
@@ -14,6 +15,7 @@ def walk(
     items: Array,
     symbols: Array,
     roots: Array,
+    openings: Array,
     trie: tuple[Array, Array, Array],
     final: Array,
     found: Array,
@@ -22,6 +24,7 @@ def walk(
 
     An item (a token or a character) may stand for any of the symbols in its row of `symbols`. In
     the trie, each node's edges are a range of sorted symbols and of the nodes that they lead to.
+    `openings` says which pairs of symbols may start a match, the second modulo `OPENINGS`.
     Returns the number of matches, which may be more than `found` had room for.
     """
     bounds, edges, targets = trie
@@ -29,6 +32,11 @@ def walk(
     pending = np.empty((len(final) + 1, 2), np.int64)
     count = 0
     for first in range(len(items)):
+        if symbols.shape[1] == 1 and first + 1 < len(items):
+            symbol = symbols[np.uint32(min(items[first], last)), 0] - SKIP
+            following = symbols[np.uint32(min(items[first + 1], last)), 0] - SKIP
+            if not openings[np.uint32(symbol), np.uint32(following) % OPENINGS]:
+                continue
         size = 0
         for column in range(symbols.shape[1]):
             symbol = symbols[min(items[first], last), column]

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from ..arrays import Array, Sparse, indicator
 from .alphabets import PARTIAL, Characters, Words
-from .kernels import walk
+from .kernels import OPENINGS, SKIP, walk
 from .syntax import parse
 
 if TYPE_CHECKING:
@@ -83,9 +83,11 @@ class Matcher:
     def find(self, tokens: Tokens) -> Matches:
         items, symbols = self._alphabet.read(tokens)
         found = np.empty((len(items) // 8 + 16, 3), np.int32)
-        while (count := walk(items, symbols, self._roots, self._trie, self._final, found)) > len(
-            found
-        ):
+        while (
+            count := walk(
+                items, symbols, self._roots, self._openings, self._trie, self._final, found
+            )
+        ) > len(found):
             found = np.empty((count, 3), np.int32)
         ending = self._ending[found[:count, 2]].tocoo()
         first, last, patterns = found[ending.row, 0], found[ending.row, 1], ending.col
@@ -127,6 +129,10 @@ class Matcher:
             ending[node].append(pattern)
         self._roots = np.zeros(self._alphabet.size, np.int32)
         self._roots[list(nodes[0])] = list(nodes[0].values())
+        self._openings = np.zeros((self._alphabet.size - SKIP, OPENINGS), bool)
+        for symbol, node in nodes[0].items():
+            following = [(s - SKIP) % OPENINGS for s in (SKIP, *nodes[node])]
+            self._openings[symbol - SKIP, slice(None) if node in ending else following] = True
         edges = np.array(
             list(chain.from_iterable(sorted(n.items()) for n in nodes)), np.int32
         ).reshape(-1, 2)

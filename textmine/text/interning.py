@@ -15,10 +15,10 @@ class Interner:
 
     def __init__(self) -> None:
         self._count = 0
-        self._table = np.zeros(16, _SLOT)
-        self._text = np.empty(0, np.uint32)
+        self._table = np.zeros(1024, _SLOT)
+        self._text = np.empty(4096, np.uint32)
         """Every distinct span, each followed by a line feed."""
-        self._bounds = np.zeros(1, np.int64)
+        self._bounds = np.zeros(512, np.int64)
 
     def __len__(self) -> int:
         return self._count

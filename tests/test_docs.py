@@ -37,4 +37,4 @@ def test_the_plugin_example_learns(folder):
 def test_the_recipes_are_valid(folder):
     Path("r.yaml").write_text(example("recipes.md", "yaml"))
     for path in [Path("r.yaml"), *(ROOT / "docs" / "recipes").glob("*.yaml")]:
-        assert Recipe.load(path).compare
+        assert Recipe.load(path).pairs[0].classifier

@@ -13,6 +13,9 @@ from textmine.decision.kernels import best_columns
 PAIRS = [
     {"model": "svm"},
     {"model": "llda"},
+    {"model": "dcm", "classifier": "cmn"},
+    {"model": {"name": "sbdcm", "count": 3}},
+    {"model": "seeded"},
     {"model": "llda", "classifier": "sllda-c"},
     {"model": "llda", "classifier": {"name": "llda-c", "inference": "gibbs"}},
 ]

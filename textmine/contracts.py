@@ -58,6 +58,11 @@ class Training:
     def labelled(self) -> Array:
         return np.diff(self.labels.indptr) > 0
 
+    @property
+    def label_names(self) -> list[str]:
+        names = self.taxonomy.names if self.taxonomy else []
+        return [*names, *self.label_ids[len(names) :]]
+
     def word(self, column: int) -> str:
         """A term as people write it."""
         return self.spell(self.vocabulary[column])

@@ -13,6 +13,7 @@ from .component import Component, option
 from .contracts import Classifier, Model, Scale, Training
 from .decision import confidence
 from .features.blocks import Features
+from .parallel import one_blas_thread
 
 
 class Pair(Component):
@@ -47,7 +48,8 @@ class Pair(Component):
         if like is None:
             pair.taught_ = self._taught(training)
             pair.model_ = deepcopy(self.model)
-            pair.model_.fit(pair.view(training))
+            with one_blas_thread():
+                pair.model_.fit(pair.view(training))
         else:
             pair.taught_, pair.model_ = like.taught_, like.model_
         pair.classifier_ = deepcopy(self.classifier)

@@ -45,10 +45,10 @@ class Seeded(Model):
         return self.method_.score(features, self.vectors_.transform(features))
 
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
-        names = [*(training.taxonomy.names if training.taxonomy else ())]
-        names += training.label_ids[len(names) :]
         rows = [
-            [n, "; ".join(words)] for n, words in zip(names, self.suggested_, strict=True) if words
+            [n, "; ".join(words)]
+            for n, words in zip(training.label_names, self.suggested_, strict=True)
+            if words
         ]
         return [Table("Suggested keywords", ["concept", "keywords"], rows)] if rows else []
 

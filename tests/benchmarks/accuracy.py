@@ -51,6 +51,16 @@ def cases(data):
             )
         options = {"ontology": teseo, "model": model, "metrics": ["precision@1", "f1@5"]}
         yield f"`{model}`, no labels", "it-senato", {"part": "unlabelled", **options}
+    for model in ("dcm", "sbdcm"):
+        for corpus in ("reuters-r52", "20newsgroups"):
+            yield f"`{model}`, all labels", corpus, {"part": "train", "model": model}
+    options = {
+        "ontology": data / "keywords" / "it-news.csv",
+        "model": {"name": "sbdcm", "topics": "ontology"},
+    }
+    yield "`sbdcm`, topics from the sheet, all labels", "it-news", {"part": "train", **options}
+    yield "`sbdcm`, topics from the sheet, no labels", "it-news", {"part": "unlabelled", **options}
+    yield "`dcm`, all labels", "it-news", {"part": "train", "model": "dcm"}
 
 
 def main():

@@ -81,11 +81,12 @@ def comparisons(data, scratch):
             )
         )
         command = ["-m", "textmine", "run", recipe, "-o", scratch / model]
-        return Job("a warm run", command, scratch / model / "results.json", cold)
+        return Job(f"a warm run of `{model}`", command, scratch / model / "results.json", cold)
 
     svm, llda = run("svm"), run("llda")
     scikit_learn = job("scikit-learn", "sklearn_svm", "sogou")
     seeded = run("seeded", part="unlabelled", ontology=str(data / "keywords" / "sogou.csv"))
+    everything = {"max_terms": 10**6}
     iptc = data / "vocabularies" / "iptc-mediatopic.ttl"
     teseo = [
         HERE / "jobs.py",
@@ -124,6 +125,18 @@ def comparisons(data, scratch):
             "load",
             Job("textmine", [HERE / "jobs.py", "textmine_ontology", iptc]),
             Job("rdflib's parse", [HERE / "jobs.py", "rdflib_parse", iptc]),
+        ),
+        (
+            "`dcm` on 20 Newsgroups, fit",
+            "fit",
+            job("textmine", "textmine_dcm", "20newsgroups"),
+            job("SciPy fixed point", "scipy_dcm", "20newsgroups"),
+        ),
+        (
+            "`run` on Sogou, `sbdcm`, every term",
+            "process",
+            run("sbdcm", vocabulary=everything),
+            run("dcm", vocabulary=everything),
         ),
         ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
         ("`llda` on ModApte, inference", "classify", modapte, tomotopy),

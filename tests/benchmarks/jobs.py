@@ -193,6 +193,46 @@ def teseo_keywords(train, teseo, concepts):
     return {"classify": perf_counter() - start}
 
 
+def _newsgroups(train):
+    from textmine.dataset import Dataset
+    from textmine.recipe.schema import Recipe
+    from textmine.training import Trainer
+
+    recipe = Recipe.load({"data": {"train": train}, "tokenizer": "english", "model": "dcm"})
+    dataset = Dataset(recipe, ["train"], recipe.model.needs)
+    return recipe, Trainer(recipe, dataset, dataset.train, dataset.unlabelled, recipe.model.needs)
+
+
+def textmine_dcm(train, test):
+    recipe, trainer = _newsgroups(train)
+    recipe.pairs[0].fitted(trainer.training)  # Loads the kernels.
+    return {"fit": trainer.fit(recipe.pairs[0])[1]}
+
+
+def scipy_dcm(train, test):
+    """The paper's iteration for each label and complement, over histograms of the counts."""
+    import numpy as np
+    from scipy.special import digamma
+
+    training = _newsgroups(train)[1].training
+    terms, start = training.features.terms, perf_counter()
+    for member in training.labels.toarray().T > 0:
+        for x in (terms[member], terms[~member]):
+            base = int(x.data.max()) + 1
+            cells, documents = np.unique(
+                x.indices.astype(np.int64) * base + x.data, return_counts=True
+            )
+            words, counts = np.unique(cells // base, return_inverse=True)[1], cells % base
+            lengths, sizes = np.unique(x.sum(axis=1), return_counts=True)
+            alpha, change = np.bincount(words, documents * counts) / x.sum(), 1
+            while change > 1e-10:
+                gains = documents * (digamma(counts + alpha[words]) - digamma(alpha)[words])
+                loss = sizes @ (digamma(lengths + alpha.sum()) - digamma(alpha.sum()))
+                alpha, before = alpha * np.bincount(words, gains) / loss, alpha
+                change = abs(alpha - before).max()
+    return {"fit": perf_counter() - start}
+
+
 def rdflib_parse(path):
     from rdflib import Graph
 

@@ -38,4 +38,6 @@ def _cell(value: Any) -> str:
         return "-"
     if isinstance(value, str):
         return printable(value)
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.3f}"
+    if isinstance(value, int) or abs(value) >= 10_000:
+        return f"{value:,.0f}"
+    return "<0.001" if 0 < value < 0.0005 else f"{value:,.3f}"

@@ -1,0 +1,121 @@
+"""The paper's figures of fit, for one distribution over the whole training corpus."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import chdtrc
+
+from textmine import Array, Table, Training
+
+from .histograms import Histograms
+from .solvers import MOST_TOTAL, Fit, fit_dcm, starting_beta
+
+if TYPE_CHECKING:
+    from .dcm import Dcm
+
+_WORDS = 10
+_FREQUENT = 1000
+"""Burstiness is shown among this many of the commonest words: any rare word has a small alpha."""
+
+
+def aicc(log_likelihood: float, parameters: int, tokens: float) -> float:
+    spare = tokens - parameters - 1
+    correction = 2 * parameters * (parameters + 1) / spare if spare > 0 else np.inf
+    return float(-2 * log_likelihood + 2 * parameters + correction)
+
+
+class Pooled:
+    def __init__(self, model: Dcm, training: Training, held_out: Training | None) -> None:
+        self.model, self.training, self.held_out = model, training, held_out
+        self.whole = Histograms.of(training.features.terms, np.arange(len(training.features)))
+        self.dcm = fit_dcm(self.whole, model.tolerance, model.max_steps)
+
+    def likelihoods(self, fit: Fit | None = None, memberships: Array | None = None) -> Table:
+        """Of the DCM and, if one is given, of an sbDCM."""
+        totals = self.whole.totals
+        rows = [self._row("DCM", len(self.whole.seen), totals / totals.sum(), self.dcm)]
+        if fit and memberships is not None:
+            start = totals * (memberships @ starting_beta(totals, memberships))
+            rows.append(self._row("sbDCM", len(fit.beta), start, fit))
+        columns = ["", "parameters", "LL before", "LL after", "AICc before", "AICc after"]
+        return Table("Fit to the whole corpus", [*columns, "held-out LL per word", "outcome"], rows)
+
+    def ratio_test(self, fit: Fit) -> Table:
+        statistic = 2 * (
+            self.whole.log_likelihood(self.dcm.alpha) - self.whole.log_likelihood(fit.alpha)
+        )
+        freedom = max(len(self.whole.seen) - len(fit.beta), 1)
+        row = [statistic, freedom, float(chdtrc(freedom, max(statistic, 0)))]
+        return Table(
+            "Likelihood-ratio test against DCM", ["statistic", "degrees of freedom", "p"], [row]
+        )
+
+    def topics(self, fit: Fit, memberships: Array, names: list[str]) -> Table:
+        homes, weights = (
+            memberships.argmax(axis=1),
+            memberships.max(axis=1) * np.log1p(self.whole.totals),
+        )
+        rows: list[Any] = []
+        for t, name in enumerate(names):
+            words = np.flatnonzero(homes == t)
+            best = words[np.argsort(-weights[words], kind="stable")[:_WORDS]]
+            rows.append(
+                [name, f"{fit.beta[t]:.3g}", len(words), "; ".join(map(self.training.word, best))]
+            )
+        return Table("Topics", ["topic", "beta", "words", "first words"], rows)
+
+    def tables(self, alpha: Array) -> list[Table]:
+        """The summary of alpha, the most and least bursty words, and the fits that fell short."""
+        whole, seen = self.whole, alpha[self.whole.seen]
+        figures = [seen.sum(), seen.mean(), seen.std(), seen.min(), seen.max()]
+        frequent = np.argsort(-whole.totals, kind="stable")[: min(_FREQUENT, len(seen))]
+        ordered = frequent[np.argsort(alpha[frequent], kind="stable")]
+        tables = [
+            Table(
+                "Alpha",
+                ["sum", "mean", "deviation", "least", "greatest"],
+                [list(map(float, figures))],
+            )
+        ]
+        for title, words in (("Most", ordered[:_WORDS]), ("Least", ordered[: -_WORDS - 1 : -1])):
+            rows: list[Any] = [
+                [
+                    self.training.word(w),
+                    float(alpha[w]),
+                    int(whole.totals[w]),
+                    int(whole.counts[whole.bounds[w]]),
+                ]
+                for w in words
+            ]
+            tables.append(
+                Table(
+                    f"{title} bursty of the common words",
+                    ["word", "alpha", "occurrences", "documents"],
+                    rows,
+                )
+            )
+        outcomes = zip(self.training.label_names, self.model.statuses_, strict=True)
+        if rows := [[name, *both] for name, both in outcomes if set(both) != {"converged"}]:
+            title = (
+                f"Fits that did not converge (bounded: no optimum with S below {MOST_TOTAL:,.0f})"
+            )
+            tables.append(Table(title, ["label", "own", "complement"], rows))
+        return tables
+
+    def _row(self, name: str, parameters: int, start: Array, fit: Fit) -> list[Any]:
+        values = [float(self.whole.log_likelihood(alpha)) for alpha in (start, fit.alpha)]
+        criteria = [aicc(value, parameters, self.whole.totals.sum()) for value in values]
+        finite = [value if np.isfinite(value) else None for value in criteria]
+        return [name, parameters, *values, *finite, self._held_out(fit.alpha), fit.status]
+
+    def _held_out(self, alpha: Array) -> float | None:
+        """Over the words that training saw. Unlike AICc, it charges sbDCM for its matrix A."""
+        if (
+            self.held_out is None
+            or not (terms := self.held_out.features.terms[:, self.whole.seen]).nnz
+        ):
+            return None
+        histograms = Histograms.of(terms, np.arange(terms.shape[0]))
+        return float(histograms.log_likelihood(alpha[self.whole.seen]) / histograms.totals.sum())

@@ -1,0 +1,134 @@
+"""The semantic-based DCM: alpha = A D beta.
+
+A is diagonal and holds the words' observed counts, D is words by topics with rows that sum to 1,
+and beta holds one weight for each topic:
+
+    beta_t ← beta_t Σ_w a_w d_wt Σ_d [psi(x_dw + alpha_w) - psi(alpha_w)]
+                    / (Σ_w a_w d_wt Σ_d [psi(n_d + S) - psi(S)])
+
+D and the number of topics come from the pooled corpus; A and beta from each label and complement.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from textmine import Array, Table, TextmineError, Training, indicator, map_ordered, option
+
+from .classifiers import Mixed
+from .dcm import Dcm
+
+if TYPE_CHECKING:
+    from .histograms import Histograms
+    from .solvers import Fit
+
+_CANDIDATES = (1, 2, 5, 11, 17, 23, 46)
+_MOST_TOPICS = 200
+_SELF_TRAINING_ROUNDS = 3
+
+
+class SbDcm(Dcm):
+    """A DCM whose parameters are tied by clusters of words, the topics."""
+
+    name = "sbdcm"
+
+    topics: Literal["correlation", "kruskal", "ontology"] = option(
+        "correlation",
+        "What clusters the words: their correlation, their Kruskal-Wallis statistic, or keywords.",
+    )
+    count: int | None = option(
+        None, "The number of topics; by default the one of least AICc.", ge=1, le=_MOST_TOPICS
+    )
+
+    @property
+    def needs(self) -> set[str]:  # type: ignore[override]
+        return {"terms", "keywords", "unlabelled", *["ontology"] * (self.topics == "ontology")}
+
+    def check(self) -> None:
+        if self.topics == "ontology" and self.count:
+            raise ValueError("the ontology sets the number of topics. Remove `count`.")
+
+    def fit(self, training: Training) -> None:
+        from .diagnostics import aicc
+        from .histograms import Histograms
+        from .words import WordClusters
+
+        whole = Histograms.of(training.features.terms, np.arange(len(training.features)))
+        clusters = WordClusters(training, self.topics)
+        self._aiccs: dict[int, float] = {}
+        if self.topics == "ontology":
+            if len(training.label_ids) > _MOST_TOPICS:
+                raise TextmineError(
+                    f"sbdcm takes up to {_MOST_TOPICS} concepts as topics. Set `depth` or `root` "
+                    "under `ontology`."
+                )
+            self._memberships, self._names = clusters.around_keywords()
+        else:
+
+            def criterion(count: int) -> float:
+                fit = self._solve(whole, clusters.memberships(count))
+                return aicc(whole.log_likelihood(fit.alpha), count, whole.totals.sum())
+
+            if not self.count:
+                counts = [count for count in _CANDIDATES if count <= max(len(whole.seen) // 2, 1)]
+                self._aiccs = dict(zip(counts, map_ordered(criterion, counts), strict=True))
+            self._memberships = clusters.memberships(
+                self.count or min(self._aiccs, key=self._aiccs.__getitem__)
+            )
+            self._names = [str(t + 1) for t in range(self._memberships.shape[1])]
+        self._fit_from_matches(training)
+        self.warn(training)
+
+    def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
+        from .diagnostics import Pooled
+
+        pooled = Pooled(self, training, held_out)
+        fit = self._solve(pooled.whole, self._memberships)
+        tables = [
+            pooled.likelihoods(fit, self._memberships),
+            pooled.ratio_test(fit),
+            pooled.topics(fit, self._memberships, self._names),
+        ]
+        if self._aiccs:
+            tables.append(
+                Table(
+                    "AICc by number of topics",
+                    ["topics", "AICc"],
+                    [[t, a if np.isfinite(a) else None] for t, a in self._aiccs.items()],
+                )
+            )
+        return [*tables, *pooled.tables(fit.alpha)]
+
+    def _solve(self, histograms: Histograms, memberships: Array) -> Fit:
+        from .solvers import fit_sbdcm
+
+        return fit_sbdcm(histograms, histograms.totals, memberships, self.tolerance, self.max_steps)
+
+    def _fit_from_matches(self, training: Training) -> None:
+        """Fit the labels. A concept with no labelled document starts from its keywords' matches."""
+        untaught = training.labels.sum(axis=0) == 0
+        hits = (
+            (training.features.keywords.sqrt() @ training.keyword_labels).toarray() * untaught
+            if untaught.any()
+            else np.zeros((len(training.features), 1))
+        )
+        matched = hits.any(axis=1) & ~training.labelled
+        guesses, guessed = hits.argmax(axis=1), matched
+        for rounds_left in range(_SELF_TRAINING_ROUNDS * bool(matched.any()), -1, -1):
+            rows = [
+                [k] if known else []
+                for k, known in zip(guesses.tolist(), guessed.tolist(), strict=True)
+            ]
+            labels = training.labels + indicator(rows, len(untaught))
+            self.fit_labels(
+                replace(training, labels=labels), lambda h: self._solve(h, self._memberships)
+            )
+            if rounds_left:
+                scores = Mixed().score(self, training.features) - np.nan_to_num(
+                    self.log_priors(), neginf=0
+                )
+                guesses = np.where(matched, guesses, scores.argmax(axis=1))
+                guessed = ~training.labelled & ~training.features.empty

@@ -3,7 +3,9 @@
     log p(x | alpha) = lgamma(S) - lgamma(S + n) + Σ_w [lgamma(x_w + alpha_w) - lgamma(alpha_w)]
     alpha_w ← alpha_w Σ_d [psi(x_dw + alpha_w) - psi(alpha_w)] / Σ_d [psi(n_d + S) - psi(S)]
 
-alpha^k is fitted on label k's documents, and alpha^-k on all the others.
+alpha^k is fitted on label k's documents, and alpha^-k on all the others. Before scoring, each is
+mixed with the DCM of the whole corpus, the more so the fewer documents it has, and its S is capped
+at the corpus's: a few alike documents should not make a label certain of its words.
 """
 
 from __future__ import annotations
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from .solvers import Fit
 
 _MOST_CELLS = 200_000_000
+_PRIOR_DOCUMENTS = 3
 
 
 class Dcm(Model):
@@ -60,12 +63,17 @@ class Dcm(Model):
         from .solvers import fit_dcm
 
         self.fit_labels(
-            training, lambda histograms: fit_dcm(histograms, self.tolerance, self.max_steps)
+            training,
+            self.smoothing,
+            lambda histograms: fit_dcm(histograms, self.tolerance, self.max_steps),
         )
         self.warn(training)
 
-    def fit_labels(self, training: Training, solve: Callable[[Histograms], Fit]) -> None:
+    def fit_labels(
+        self, training: Training, smoothing: Array | float, solve: Callable[[Histograms], Fit]
+    ) -> None:
         from .histograms import Histograms
+        from .solvers import fit_dcm
 
         terms, by_label = training.features.terms, training.labels.tocsc()
         if terms.shape[1] * by_label.shape[1] > _MOST_CELLS:
@@ -74,9 +82,14 @@ class Dcm(Model):
                 f"Set `vocabulary.max_terms` to {_MOST_CELLS // by_label.shape[1]:,} or less."
             )
         whole = Histograms.of(terms, np.flatnonzero(training.labelled))
+        pooled = fit_dcm(whole, self.tolerance, self.max_steps).alpha
+        total = pooled.sum() or 1
         # A keyword's term may occur in no document, and still needs a probability.
-        shares = np.maximum(whole.totals, 0.5)
+        shares = np.maximum(pooled, pooled[whole.seen].min(initial=total) / 2)
         shares /= shares.sum()
+        self.documents_ = training.labels.sum(axis=0)
+        sizes = np.array([self.documents_, training.labelled.sum() - self.documents_])
+        mixed = (smoothing * sizes + _PRIOR_DOCUMENTS) / (sizes + _PRIOR_DOCUMENTS)
         self.alpha_ = np.empty((2, terms.shape[1], by_label.shape[1]), np.float32)
 
         def fit_label(k: int) -> list[str]:
@@ -85,13 +98,12 @@ class Dcm(Model):
             )
             fits = solve(own), solve(whole - own)
             for side, fit in enumerate(fits):
-                self.alpha_[side, :, k] = (1 - self.smoothing) * fit.alpha + self.smoothing * (
-                    fit.alpha.sum() or 1
-                ) * shares
+                share, own_total = mixed[side, k], fit.alpha.sum() or total
+                mean = (1 - share) * fit.alpha / own_total + share * shares
+                self.alpha_[side, :, k] = mean * min(own_total, total)
             return [fit.status for fit in fits]
 
         self.statuses_ = list(map_ordered(fit_label, range(by_label.shape[1])))
-        self.documents_ = training.labels.sum(axis=0)
         self.seen_ = (by_label.T @ terms).T.tocsr().sign().astype(np.int8)
         vars(self).pop("_totals", None)
 

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _CANDIDATES = (1, 2, 5, 11, 17, 23, 46)
 _MOST_TOPICS = 200
-_SELF_TRAINING_ROUNDS = 3
+_SELF_TRAINING_ROUNDS = 5
+_GUESSED_SMOOTHING = 0.5
 
 
 class SbDcm(Dcm):
@@ -116,6 +117,7 @@ class SbDcm(Dcm):
             else np.zeros((len(training.features), 1))
         )
         matched = hits.any(axis=1) & ~training.labelled
+        smoothing = np.where(untaught, max(self.smoothing, _GUESSED_SMOOTHING), self.smoothing)
         guesses, guessed = hits.argmax(axis=1), matched
         for rounds_left in range(_SELF_TRAINING_ROUNDS * bool(matched.any()), -1, -1):
             rows = [
@@ -124,7 +126,9 @@ class SbDcm(Dcm):
             ]
             labels = training.labels + indicator(rows, len(untaught))
             self.fit_labels(
-                replace(training, labels=labels), lambda h: self._solve(h, self._memberships)
+                replace(training, labels=labels),
+                smoothing,
+                lambda h: self._solve(h, self._memberships),
             )
             if rounds_left:
                 scores = Mixed().score(self, training.features) - np.nan_to_num(

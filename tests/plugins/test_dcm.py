@@ -77,13 +77,22 @@ def test_labels_and_complements_reach_the_plain_fixed_point(seed):
     )
     y = np.repeat([0, 1, 2], 40)
     model = fitted(x, y, smoothing=0.25)
-    for side, rows in enumerate((y == 1, y != 1)):
+
+    def plain(rows):
         alpha = x[rows].sum(axis=0) / x[rows].sum()
         for _ in range(4000):
             words, lengths = gains(x[rows], alpha)
             alpha *= words / lengths
-        smoothed = 0.75 * alpha + 0.25 * alpha.sum() * x.sum(axis=0) / x.sum()
-        np.testing.assert_allclose(model.alpha_[side, :, 1], smoothed, rtol=1e-6)
+        return alpha
+
+    pooled = plain(y >= 0)
+    np.testing.assert_allclose(fit_dcm(histograms(x), 1e-10, 200).alpha, pooled, rtol=1e-8)
+    for side, rows in enumerate((y == 1, y != 1)):
+        alpha, share = plain(rows), (0.25 * rows.sum() + 3) / (rows.sum() + 3)
+        mean = (1 - share) * alpha / alpha.sum() + share * pooled / pooled.sum()
+        np.testing.assert_allclose(
+            model.alpha_[side, :, 1], mean * min(alpha.sum(), pooled.sum()), rtol=1e-6
+        )
 
 
 def sbdcm_corpus(documents):

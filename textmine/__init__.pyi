@@ -44,6 +44,8 @@ from .text.words import WordTokenizer as WordTokenizer
 from .training import train as train
 
 __version__: str
+from .decision.logistic import Logistic as Logistic
+from .decision.scales import evidence as evidence
 from .features.embedding import k_means as k_means
 from .features.embedding import product as product
 from .features.embedding import singular_vectors as singular_vectors

@@ -40,6 +40,8 @@ class Options:
     """
 
     def __init__(self, **values: Any) -> None:
+        self.given = set(values)
+        """The options that were not left to their defaults."""
         for name, spec in options_of(type(self)).items():
             if name in values:
                 setattr(self, name, values.pop(name))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .evaluation.outcome import Outcome
     from .features.blocks import Features
     from .features.term_table import TermTable
+    from .folds import Folds
     from .taxonomy.taxonomy import Taxonomy
 
 Scale = Literal["margin", "share", "log", "confidence"]
@@ -25,8 +27,8 @@ among the labels. log: the logarithms of shares, up to a constant. confidence: 0
 """
 
 
-Need = Literal["terms", "keywords", "unlabelled", "labels", "ontology"]
-"""The blocks of features to compute (terms, keywords), whether to be given unlabelled documents,
+Need = Literal["terms", "characters", "keywords", "unlabelled", "labels", "ontology"]
+"""The features to compute (terms, characters, keywords), whether to be given unlabelled documents,
 and what the model cannot do without (labels, ontology)."""
 
 
@@ -47,6 +49,8 @@ class Training:
     """Keywords by labels: 1 where the keyword stands for the label."""
     keyword_terms: Sparse = None
     """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
+    digests: Array | None = None
+    """Equal for documents whose text is the same."""
     spell: Callable[[str], str] = str
     """A readable word for a term that is a stem."""
 
@@ -63,13 +67,23 @@ class Training:
         names = self.taxonomy.names if self.taxonomy else []
         return [*names, *self.label_ids[len(names) :]]
 
+    @cached_property
+    def folds(self) -> Folds:
+        """The one set of held-out documents that calibration and parent models share."""
+        from .folds import Folds
+
+        return Folds(self)
+
     def word(self, column: int) -> str:
         """A term as people write it."""
         return self.spell(self.vocabulary[column])
 
     def rows(self, rows: Array) -> Training:
         """The same, with only some of the documents."""
-        return replace(self, features=self.features[rows], labels=self.labels[rows])
+        digests = None if self.digests is None else self.digests[rows]
+        return replace(
+            self, features=self.features[rows], labels=self.labels[rows], digests=digests
+        )
 
     def relabel(self, mapping: Sparse, label_ids: Sequence[str]) -> Training:
         """The same, with other labels. `mapping` is the present labels by the new ones."""
@@ -141,6 +155,14 @@ class Mixtures(Protocol):
         """Documents by labels; each row sums to 1."""
 
 
+@runtime_checkable
+class HeldOut(Protocol):
+    """The capability of a model that met `Training.folds` while fitting, and need not be refitted."""
+
+    def held_out_scores(self) -> Array:
+        """Its scores for the folds' rows, each from a fit that had not seen the row's labels."""
+
+
 class Classifier(Component):
     """A rule from a fitted model and features to a score per label."""
 
@@ -172,6 +194,8 @@ class Metric(Component):
     """A number for how good some answers are, overall and perhaps per label."""
 
     kind = "metric"
+    reads_scores: ClassVar[bool] = False
+    """Whether it reads `Outcome.scores`. If so, they are calibrated in every round."""
 
     @property
     def title(self) -> str:

@@ -12,6 +12,7 @@ from .arrays import Array, Sparse, indicator
 from .corpus.documents import Document
 from .corpus.labels import label_ids, label_key
 from .errors import choices, some
+from .features.characters import BLOCKS, BUCKETS, count_grams
 from .features.counting import TermCounter
 from .features.spellings import Spellings
 from .features.stack import RowStack
@@ -32,6 +33,8 @@ class Dataset:
     terms: Array
     counts: Sparse
     """Documents by `terms`."""
+    grams: dict[str, Sparse]
+    """For each block of characters, if they are needed: documents by hashed n-grams."""
     keywords: Sparse = None
     excluded: Sparse = None
     """As in `Features`, if keywords are needed."""
@@ -99,7 +102,8 @@ class Dataset:
         recipe.tokenizer.prepare()
         tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
         counter, spellings = TermCounter(), Spellings()
-        blocks = [RowStack()]
+        grams = list(BLOCKS) if "characters" in needs else []
+        blocks = {name: RowStack() for name in ("terms", *grams)}
         matcher = None
         if "keywords" in needs:
             keywords, excludes = (
@@ -123,11 +127,13 @@ class Dataset:
                     )
                 )
             )
-            blocks += [RowStack(np.float32), RowStack(bool)]
+            blocks |= {"keywords": RowStack(np.float32), "excluded": RowStack(bool)}
 
         def count(item: tuple[str, list[Document]]) -> Any:
             tokens = tokenizer.tokenize([document.text for document in item[1]])
-            matrices = counter.count(tokens), *(matcher.count(tokens) if matcher else ())
+            matrices = [counter.count(tokens)]
+            matrices += [count_grams(tokens, name, tokenizer.spaced) for name in grams]
+            matrices += matcher.count(tokens) if matcher else ()
             return item, tokens, matrices, digests(tokens.codes, tokens.offsets)
 
         batches = ((part, batch) for part in parts for batch in corpora[part].batches())
@@ -136,7 +142,7 @@ class Dataset:
         for (part, documents), tokens, matrices, digest in track(
             map_ordered(count, batches), "Reading", lambda item: len(item[3])
         ):
-            for block, matrix in zip(blocks, matrices, strict=True):
+            for block, matrix in zip(blocks.values(), matrices, strict=True):
                 block.add(matrix)
             labels += [document.labels for document in documents]
             part_of += [part] * len(documents)
@@ -149,11 +155,12 @@ class Dataset:
             spellings,
             np.concatenate(hashes),
         )
-        self.counts = blocks[0].matrix(len(self.terms))
+        self.counts = blocks["terms"].matrix(len(self.terms))
+        self.grams = {name: blocks[name].matrix(BUCKETS) for name in grams}
         if matcher:
             self.keywords, self.excluded = (
-                blocks[1].matrix(len(keywords)),
-                blocks[2].matrix(len(self.taxonomy or ())),
+                blocks["keywords"].matrix(len(keywords)),
+                blocks["excluded"].matrix(len(self.taxonomy or ())),
             )
             self.keyword_terms = keyword_terms.matrix(len(self.terms))
         return labels, np.array(part_of, object)
@@ -190,7 +197,7 @@ class Dataset:
             unknown[: len(self.taxonomy or ())] = False
         for labels, remark in (
             (
-                np.flatnonzero((trained == 1) & ("labels" in needs)),
+                np.flatnonzero((trained == 1) & ("terms" in needs)),
                 "with only one training document",
             ),
             (np.flatnonzero(unknown), "found only in the test data"),

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, indicator
-from .component import Component, option
-from .contracts import Classifier, Model, Scale, Training
-from .decision import confidence
+from .component import Component, option, options_of, settings
+from .contracts import Classifier, Direct, Model, Scale, Training
+from .decision.scales import confidence, lowest
 from .features.blocks import Features
 from .parallel import one_blas_thread
 
@@ -38,8 +38,14 @@ class Pair(Component):
         return value if isinstance(value, Mapping) and "name" not in value else {"model": value}
 
     @property
+    def title(self) -> str:
+        """A short name: the components, with the options that are not the defaults."""
+        rule = "" if isinstance(self.classifier, Direct) else f" + {_title(self.classifier)}"
+        return _title(self.model) + rule
+
+    @property
     def scale(self) -> Scale:
-        return self.classifier_.scale or self.model_.scale
+        return self.classifier.scale or self.model.scale
 
     def fitted(self, training: Training, like: Pair | None = None) -> Pair:
         """A trained copy. `like` lends an equal model that was fitted to the same training."""
@@ -74,9 +80,13 @@ class Pair(Component):
                 f"the model {self.model_.name} gave scores of shape {scores.shape} for "
                 f"{len(features)} documents and {len(self.taught_)} labels"
             )
+        return self.widen(scores)
+
+    def widen(self, scores: Array) -> Array:
+        """Scores for the labels that were taught, as scores for all."""
         if len(self.taught_) == self.width_:
             return scores
-        every = np.full((len(features), self.width_), self.lowest)
+        every = np.full((len(scores), self.width_), self.lowest)
         every[:, self.taught_] = scores
         return every
 
@@ -88,7 +98,7 @@ class Pair(Component):
     @property
     def lowest(self) -> float:
         """The score of a label that cannot be given."""
-        return 0.0 if self.scale in ("share", "confidence") else -np.inf
+        return lowest(self.scale)
 
     def _taught(self, training: Training) -> Array:
         taught = training.labels.sum(axis=0) > 0
@@ -97,3 +107,18 @@ class Pair(Component):
         elif "keywords" in self.model.needs:
             taught |= training.keyword_labels.sum(axis=0) > 0
         return np.flatnonzero(taught)
+
+
+def _title(value: Any) -> str:
+    if isinstance(value, Pair):
+        return value.title
+    if isinstance(value, list):
+        return f"[{', '.join(map(_title, value))}]"
+    if not isinstance(value, Component):
+        return str(settings(value))
+    changed = [
+        f"{name}={_title(getattr(value, name))}"
+        for name in options_of(type(value))
+        if name in value.given
+    ]
+    return f"{value.name}({', '.join(changed)})" if changed else value.name

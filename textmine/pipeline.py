@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
 from . import store
 from .arrays import Array
-from .component import Component
+from .component import Component, settings
 from .corpus.documents import Corpus, Document, batched
+from .corpus.labels import label_key
 from .corpus.tables import Row
-from .decision import Decision, Ranking
-from .features import tfidf  # noqa: F401  (a model file may hold one)
+from .decision.rules import Decision, Ranking
+from .errors import TextmineError, choices
 from .features.blocks import Features
+from .features.characters import CharacterGrams
 from .features.vocabulary import Vocabulary
 from .pair import Pair
 from .parallel import map_ordered
+from .recipe.builder import Builder
+from .recipe.source import Source
 from .registry import Registry
 from .text.tokenizer import Tokenizer
+from .text.tokens import Tokens
 
 _SCORED_CELLS = 1 << 22
 _SCORED_ROWS = 1 << 10
@@ -37,6 +44,8 @@ class Prediction(TypedDict):
     names: list[str]
     scores: list[float]
     note: NotRequired[str]
+    calibrated: NotRequired[bool]
+    """Present, and false, if the scores are not probabilities."""
 
 
 class Pipeline(Component):
@@ -49,12 +58,18 @@ class Pipeline(Component):
     names_: list[str]
     tokenizer_: Tokenizer
     vocabulary_: Vocabulary
+    characters_: dict[str, CharacterGrams]
     keywords_: dict[str, Any] | None
     """What the matcher is built from, if the model reads keywords."""
     pair_: Pair
     decision_: Decision
 
+    labelled_: Array
+    """The digests of the labelled texts, which need not be suggested for labelling."""
+
     _registry: Registry
+    notes = cast(Sequence[str], ())
+    """What training had to remark. Not saved."""
 
     def predict(self, texts: Iterable[str], top: int | None = None) -> list[Prediction]:
         """One prediction for each text, numbered from 1.
@@ -75,6 +90,45 @@ class Pipeline(Component):
 
         return map_ordered(rows, corpus.batches())
 
+    def with_decision(self, **options: Any) -> Pipeline:
+        """A copy with some keys of the recipe's `decision` changed. It shares the model."""
+        values = settings(self.decision_)
+        if options.keys() & {"threshold", "min_precision"}:
+            values |= {"threshold": None, "min_precision": None}
+        decision = Builder(Source(None, "decision"), self._registry).options(
+            Decision, values | options
+        )
+        vars(decision).update(self.decision_.state())
+        if "never" in options:
+            numbers = {
+                label_key(s): k
+                for names in (self.names_, self.labels_)
+                for k, s in enumerate(names)
+            }
+            if unknown := [name for name in decision.never if label_key(name) not in numbers]:
+                raise TextmineError(
+                    f"no label is named {unknown[0]!r}. {choices(unknown[0], self.names_)}"
+                )
+            decision.barred_ = [numbers[label_key(name)] for name in decision.never]
+        if decision.problem:
+            raise TextmineError(decision.problem)
+        pipeline = copy(self)
+        pipeline.decision_, pipeline.recipe_ = (
+            decision,
+            self.recipe_ | {"decision": settings(decision)},
+        )
+        return pipeline
+
+    def features(self, tokens: Tokens) -> Features:
+        """What the model sees of a batch."""
+        blocks = {
+            name: grams.count(tokens, name, self.tokenizer_.spaced)
+            for name, grams in self.characters_.items()
+        }
+        if self.keywords_:
+            blocks["keywords"], blocks["excluded"] = self._matcher.count(tokens)
+        return replace(self.vocabulary_.count(tokens), **blocks)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that holds the whole pipeline."""
         store.save(self, Path(path), self._registry)
@@ -85,7 +139,7 @@ class Pipeline(Component):
 
         def rank_slice(start: int) -> Ranking:
             part = features if len(features) <= rows else features[start : start + rows]
-            return self.decision_.rank(self._score(part), self.pair_.scale, part.empty, depth)
+            return self.decision_.rank(self._score(part), self.pair_.scale, part, depth)
 
         rankings = list(map_ordered(rank_slice, range(0, len(features), rows)))
         return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
@@ -106,32 +160,32 @@ class Pipeline(Component):
         if top is not None and top < 1:
             raise ValueError("top must be 1 or more")
         tokens = self.tokenizer_.tokenize([document.text for document in documents])
-        features = self.vocabulary_.count(tokens)
-        if self.keywords_:
-            keywords, excluded = self._matcher.count(tokens)
-            features = replace(features, keywords=keywords, excluded=excluded)
+        features = self.features(tokens)
         ranking = self.rank(features, top or 1)
-        counts = np.minimum((ranking.labels >= 0).sum(axis=1), top) if top else ranking.chosen
-        depth = counts.max()
-        ids, names = self.labels_, self.names_
-        rows = zip(
-            documents,
-            counts.tolist(),
-            ranking.labels[:, :depth].tolist(),
-            ranking.confidence[:, :depth].round(4).tolist(),
-            strict=True,
+        given = (
+            (ranking.labels >= 0) & (np.arange(ranking.labels.shape[1]) < top)
+            if top
+            else ranking.chosen
         )
+        labels = ranking.labels[given].tolist()
+        ids, names = [self.labels_[k] for k in labels], [self.names_[k] for k in labels]
+        scores = ranking.confidence[given].round(4).tolist()
+        counts = given.sum(axis=1)
         predictions: list[Prediction] = [
             {
                 "id": document.id,
-                "labels": [ids[k] for k in labels[:count]],
-                "names": [names[k] for k in labels[:count]],
-                "scores": scores[:count],
+                "labels": ids[start:end],
+                "names": names[start:end],
+                "scores": scores[start:end],
             }
-            for document, count, labels, scores in rows
+            for document, (start, end) in zip(
+                documents, pairwise([0, *counts.cumsum().tolist()]), strict=True
+            )
         ]
         for row in np.flatnonzero(counts == 0).tolist():
             predictions[row]["note"] = _why(documents[row].text, features, ranking, row)
+        for prediction in () if self.decision_.calibration_ else predictions:
+            prediction["calibrated"] = False
         return predictions
 
 

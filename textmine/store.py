@@ -17,6 +17,7 @@ import numpy as np
 from . import __version__
 from .component import PARTS, Component, is_state, settings
 from .errors import TextmineError
+from .features import tfidf  # noqa: F401  (so that a model file may hold one)
 from .files import replacing
 from .hookspecs import HOOKS
 from .recipe.builder import Builder

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Mapping, Set
 from copy import deepcopy
@@ -15,6 +14,7 @@ import numpy as np
 from .arrays import Array, indicator, release_memory
 from .contracts import Training
 from .dataset import Dataset
+from .features.characters import CharacterGrams
 from .features.counting import select
 from .keywords.health import KeywordHealth
 from .pair import Pair
@@ -32,6 +32,7 @@ class Trainer:
         """`needs` are those of the models that it will fit."""
         release_memory()
         self.recipe, self.dataset = recipe, dataset
+        self._labelled = labelled
         self._with_keywords = "keywords" in needs
         rows = np.concatenate([labelled, unlabelled]) if "unlabelled" in needs else labelled
         self.vocabulary = deepcopy(recipe.vocabulary)
@@ -46,6 +47,8 @@ class Trainer:
                 )
         else:
             self.vocabulary.terms_, self._columns = [], np.empty(0, np.int32)
+        grams = dataset.grams if "characters" in needs else {}
+        self._grams = {name: CharacterGrams().fit(counts, rows) for name, counts in grams.items()}
         concepts = np.arange(
             len(dataset.taxonomy or ()) * (not needs.isdisjoint({"keywords", "ontology"}))
         )
@@ -58,13 +61,19 @@ class Trainer:
     def view(self, rows: Array, taxonomy: Taxonomy | None = None) -> Training:
         """Any rows of the dataset, as the models would see them."""
         dataset = self.dataset
+        features = select(dataset.counts, rows, self._columns)
+        for name, grams in self._grams.items():
+            features = replace(
+                features, **{name: select(dataset.grams[name], rows, grams.buckets_).terms}
+            )
         training = Training(
-            select(dataset.counts, rows, self._columns),
+            features,
             dataset.labels[rows][:, self.labels],
             [dataset.label_ids[k] for k in self.labels],
             self.vocabulary.terms_,
             self.recipe.seed,
             taxonomy,
+            digests=dataset.digests[rows],
             spell=dataset.spellings,
         )
         if not self._with_keywords:
@@ -81,8 +90,11 @@ class Trainer:
             keyword_terms=dataset.keyword_terms[:, self._columns].sorted_indices(),
         )
 
-    def fit(self, pair: Pair) -> tuple[Pipeline, float]:
-        """A trained pipeline, and the seconds that its model and classifier took to fit."""
+    def fit(self, pair: Pair, calibrated: bool = True) -> tuple[Pipeline, float]:
+        """A trained pipeline, and the seconds that its model and classifier took to fit.
+
+        Without `calibrated`, it is calibrated only if that can change which labels are given.
+        """
         like, seconds = self._fitted.get(repr(pair.model), (None, 0.0))
         start = perf_counter()
         pipeline = Pipeline()
@@ -94,10 +106,16 @@ class Trainer:
         pipeline.labels_ = list(self.training.label_ids)
         pipeline.names_ = [self.dataset.label_names[k] for k in self.labels]
         pipeline.tokenizer_, pipeline.vocabulary_ = self.recipe.tokenizer, self.vocabulary
+        pipeline.characters_ = self._grams
         pipeline.keywords_ = self.dataset.matching if self._with_keywords else None
+        pipeline.labelled_ = np.unique(self.dataset.digests[self._labelled])
         pipeline.decision_ = deepcopy(self.recipe.decision)
         barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
         pipeline.decision_.fit(barred, self.training.multilabel)
+        if calibrated or pipeline.decision_.reads_confidence:
+            pipeline.decision_.calibrate(pipeline.pair_, self.training)
+        if problem := pipeline.decision_.problem:
+            raise self.recipe.error(("decision", "min_precision"), problem)
         return pipeline, seconds
 
 
@@ -109,8 +127,8 @@ def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeli
     dataset = Dataset(
         recipe, ["train", "unlabelled"] if "unlabelled" in needs else ["train"], needs
     )
-    for note in [*dataset.notes, *KeywordHealth(dataset).notes]:
-        logging.getLogger("textmine").info(note)
-    return Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(recipe.pairs[0])[
-        0
-    ]
+    pipeline = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(
+        recipe.pairs[0]
+    )[0]
+    pipeline.notes = [*dataset.notes, *KeywordHealth(dataset).notes, *pipeline.decision_.notes]
+    return pipeline

@@ -4,6 +4,7 @@ import numpy as np
 
 from textmine import Array, Features, Model, Sparse, Table, Training, option
 
+from .space import Space
 from .thesaurus import Thesaurus
 from .topics import Topics
 from .vectors import Vectors
@@ -32,13 +33,14 @@ class Seeded(Model):
     suggested_: list[list[str]]
 
     def fit(self, training: Training) -> None:
-        self.vectors_ = Vectors().fit(training)
+        space = Space.of(training)
+        self.vectors_ = space.vectors
         self.method_ = (
             Topics(off_topic=self.off_topic)
             if len(training.label_ids) <= self.max_topics
             else Thesaurus()
         )
-        members = self.method_.fit(training, self.vectors_.transform(training.features))
+        members = self.method_.fit(training, space)
         self.suggested_ = _distinctive(training, members, self.suggestions)
 
     def score(self, features: Features) -> Array:

@@ -20,19 +20,15 @@ from textmine import (
     Features,
     Sparse,
     Training,
-    indicator,
-    k_means,
     product,
-    singular_vectors,
     unit,
 )
 
 from .keywords import damped
 from .loose import LooseMatches
+from .space import CLUSTERINGS, Space
 
-_DIMENSIONS = 200
 _CLUSTERS_PER_CONCEPT = 8
-_CLUSTERINGS = 3
 _ROUNDS = 7
 _CENTROID_SHARPNESS = 10
 _BAYES_WEIGHT, _FISHER_WEIGHT = 2.0, 0.2
@@ -53,14 +49,17 @@ class Topics(Component):
     loose_: LooseMatches | None
     trust_: float
     """How much keyword matches count beside the learned topics."""
+    vetoes_: bool
+    """Whether text can be off topic, which only keywords can show."""
     learned_: Array
     """The labels that some document matched or carried."""
     weights_: Array
     """Columns of the vectors by the learned topics, then the same and the background, if any."""
     intercepts_: Array
 
-    def fit(self, training: Training, x: Sparse) -> Array:
+    def fit(self, training: Training, space: Space) -> Array:
         """Returns each document's probability of each label."""
+        x = space.x
         matches, count = training.features.keywords, x.shape[0]
         found = np.bincount(matches.indices, minlength=matches.shape[1])
         rarity = np.log1p(count / (1 + found))
@@ -76,6 +75,7 @@ class Topics(Component):
         given = training.labels.toarray()
         self.learned_ = np.flatnonzero(hits.any(axis=0) | given.any(axis=0))
         if not len(self.learned_):
+            self.vetoes_ = False
             self.trust_, self.weights_, self.intercepts_ = (
                 1.0,
                 np.zeros((x.shape[1], 0), np.float32),
@@ -87,14 +87,16 @@ class Topics(Component):
         keywords = (found > 0) @ training.keyword_labels.sum(axis=1) / topics
         self.trust_ = float(2 * max(keywords / 3, 1) ** 0.75 * (1 + 50 * topics / count))
 
-        em = _Em(x, given, topics, training.seed)
+        self.vetoes_ = bool(self.off_topic and hits.any())
+        space.embed(topics)
+        em = _Em(space, given)
         seeds = hits**2 / np.maximum((hits**2).sum(axis=1, keepdims=True), 1)
         seeds[em.fixed] = _LABEL_WEIGHT * em.given
         anchors = self.trust_ * np.log1p(hits)
-        clusters = em.clusters(max(_CLUSTERS_PER_CONCEPT * topics, 32), training.seed)
+        clusters = space.clusters(max(_CLUSTERS_PER_CONCEPT * len(training.label_ids), 32))
         votes = clusters.T @ (seeds / np.maximum(seeds.sum(axis=0), 1e-9)) + 1e-9
-        votes = clusters @ (votes / votes.sum(axis=1, keepdims=True)) / _CLUSTERINGS
-        closeness = em.embedded @ unit(seeds.T @ em.embedded).T
+        votes = clusters @ (votes / votes.sum(axis=1, keepdims=True)) / CLUSTERINGS
+        closeness = space.embedded @ unit(seeds.T @ space.embedded).T
         start = _softmax(_CENTROID_SHARPNESS * closeness + np.log(votes + 0.01) + anchors)
         self.weights_, self.intercepts_, probabilities = em.run(start, anchors)
 
@@ -133,7 +135,7 @@ class Topics(Component):
             * known
             / np.maximum(known + features.unknown, 1)
         )
-        off_topic = diluted < _LEAST_EVIDENCE * (self.off_topic > 0)
+        off_topic = diluted < _LEAST_EVIDENCE * self.vetoes_
         if logits.shape[1] > topics:
             rivals = logits[:, topics:-1] + self.trust_ * np.log1p(hits[:, self.learned_])
             scores[
@@ -149,64 +151,47 @@ class Topics(Component):
 
 
 class _Em:
-    """The documents' embedding, and rounds of fitting topics and reassigning documents."""
+    """Rounds of fitting topics and reassigning documents."""
 
-    def __init__(self, x: Sparse, given: Array, topics: int, seed: int) -> None:
-        self.x, self.transposed = x, x.T.tocsr()
+    def __init__(self, space: Space, given: Array) -> None:
+        self.space = space
         self.fixed = given.any(axis=1)
         self.given = given[self.fixed] / given[self.fixed].sum(axis=1, keepdims=True)
-        self.background = (x.sum(axis=0) + 1e-6) / (x.sum() + 1e-6 * x.shape[1])
-        self.basis = singular_vectors(x, min(_DIMENSIONS, max(x.shape[0] // 10, topics)), seed)
-        projected = product(x, self.basis)
-        self.mean = unit(projected).mean(axis=0)
-        centred = unit(projected) - self.mean
-        self.embedded = unit(centred)
-        self.scatter = (self.embedded.T @ self.embedded).astype(np.float64)
-        self.lengths = [
-            max(np.median(np.linalg.norm(a, axis=1)), 0.01) for a in (projected, centred)
-        ]
-
-    def clusters(self, count: int, seed: int) -> Sparse:
-        """Documents by clusters, from several clusterings side by side."""
-        random, points = np.random.default_rng(seed), self.embedded
-        count = min(count, max(len(points) // 6, 1))
-        nearest = [
-            k_means(points, points[random.choice(len(points), count, replace=False)], 8)[0]
-            + i * count
-            for i in range(_CLUSTERINGS)
-        ]
-        return indicator(np.transpose(nearest).tolist(), _CLUSTERINGS * count)
 
     def run(self, probabilities: Array, anchors: Array) -> tuple[Array, Array, Array]:
         """The topics' weights and intercepts, and each document's probabilities."""
         for _ in range(_ROUNDS):
             probabilities[self.fixed] = 0
             probabilities[self.fixed, : self.given.shape[1]] = self.given
-            words = self._bayes(probabilities)
+            words = self._bayes(probabilities * np.where(self.fixed, _LABEL_WEIGHT, 1)[:, None])
             directions, offsets = self._fisher(probabilities)
             probabilities = _softmax(
-                product(self.x, words) + self.embedded @ directions + offsets + anchors
+                product(self.space.x, words) + self.space.embedded @ directions + offsets + anchors
             )
         # With the two normalisations at their typical values, the embedding is linear too.
-        weights = words + self.basis @ directions / (self.lengths[0] * self.lengths[1])
+        weights = words + self.space.basis @ directions / (
+            self.space.lengths[0] * self.space.lengths[1]
+        )
         return (
             weights.astype(np.float32),
-            offsets - self.mean @ directions / self.lengths[1],
+            offsets - self.space.mean @ directions / self.space.lengths[1],
             probabilities,
         )
 
     def _bayes(self, probabilities: Array) -> Array:
         """Log probabilities of terms, smoothed towards the corpus and centred on it."""
-        mass = product(self.transposed, probabilities)
-        weights = np.log(mass / (self.background[:, None] * max(mass.sum(axis=0).mean(), 1e-6)) + 1)
-        return _BAYES_WEIGHT * (weights - self.background @ weights)
+        mass = product(self.space.transposed, probabilities)
+        weights = np.log(
+            mass / (self.space.background[:, None] * max(mass.sum(axis=0).mean(), 1e-6)) + 1
+        )
+        return _BAYES_WEIGHT * (weights - self.space.background @ weights)
 
     def _fisher(self, probabilities: Array) -> tuple[Array, Array]:
         """Linear discriminants, with the topics' common covariance shrunk towards a sphere."""
-        count, size = self.embedded.shape
+        count, size = self.space.embedded.shape
         sizes = probabilities.sum(axis=0)[:, None] + 1e-6
-        means = probabilities.astype(np.float32).T @ self.embedded / sizes
-        within = (self.scatter - means.T @ (means * sizes)) / count
+        means = probabilities.astype(np.float32).T @ self.space.embedded / sizes
+        within = (self.space.scatter - means.T @ (means * sizes)) / count
         shrinkage = max(0.1, 50 / (50 + count))
         sphere = np.eye(size) * max(np.trace(within), 0.5) / max(size, 1)
         directions = (

@@ -2,8 +2,8 @@
 
 from textmine import Metric, hookimpl
 
-from .by_document import Accuracy, F1AtK, PrecisionAtK
-from .by_label import AveragedF1, MacroF1, MicroF1, PooledF1, Precision, Recall
+from .by_document import Accuracy, CalibrationError, F1AtK, PrecisionAtK
+from .by_label import AveragedF1, MacroF1, MicroF1, MicroPrecision, PooledF1, Precision, Recall
 
 
 @hookimpl
@@ -18,4 +18,5 @@ def textmine_metrics() -> list[type[Metric]]:
         PooledF1,
         PrecisionAtK,
         F1AtK,
+        CalibrationError,
     ]

@@ -48,3 +48,15 @@ class F1AtK(AtK):
         hits = outcome.hits[:, : self.k].sum(axis=1)
         suggestions = (outcome.ranked[:, : self.k] >= 0).sum(axis=1)
         return float(np.mean(2 * hits / (suggestions + outcome.gold_sizes)))
+
+
+class CalibrationError(Metric):
+    """The mean gap between the best label's confidence and how often it is right, in ten bins."""
+
+    name = "calibration-error"
+    reads_scores = True
+
+    def measure(self, outcome: Outcome) -> float:
+        confidence = outcome.scores[:, 0]
+        bins = np.minimum(confidence * 10, 9).astype(int)
+        return float(abs(np.bincount(bins, outcome.hits[:, 0] - confidence)).sum() / len(bins))

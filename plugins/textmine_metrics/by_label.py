@@ -63,6 +63,15 @@ class MicroF1(Metric):
         return float(_harmonic(*_rates(outcome.counts.sum(axis=1))))
 
 
+class MicroPrecision(Metric):
+    """The share of all labels given that are right: what `min_precision` aims at."""
+
+    name = "micro-precision"
+
+    def measure(self, outcome: Outcome) -> float:
+        return float(_rates(outcome.counts.sum(axis=1))[0])
+
+
 class OverRounds(Metric):
     """A metric that is defined over all rounds at once."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from textmine import Array, Features, Model, Sparse, Tfidf, Training, option
 
+_BLOCK_WEIGHTS = {"terms": 1, "characters": 1, "opening": 0.5}
 _USUAL_TERMS = 60
 """The distinct terms of a document for which the default cost is 1."""
 _DENSE_WEIGHTS = 1 << 23
@@ -28,25 +29,40 @@ class Svm(Model):
         None, "Use only this many terms, those of highest total TF-IDF.", ge=1
     )
 
-    tfidf_: Tfidf
+    characters: bool = option(False, "Use character n-grams beside the terms.")
+    emphasis: float = option(
+        0.0, "Weigh each feature by this power of what it says about the labels.", ge=0, le=1
+    )
+
+    tfidf_: dict[str, Tfidf]
     weights_: Array | Sparse
     intercepts_: Array
+
+    @property
+    def needs(self) -> set[str]:  # type: ignore[override]
+        return {"terms", "labels", *["characters"] * self.characters}
 
     def fit(self, training: Training) -> None:
         from scipy.sparse import csc_array, hstack
 
         from .solver import solve
 
-        counts = training.features.terms
-        self.tfidf_ = Tfidf().fit(counts)
+        features = training.features
+        names = ["terms", *["characters"] * self.characters]
+        if self.characters and features.characters.nnz > 2 * features.opening.nnz:
+            names.append("opening")
+        self.tfidf_ = {name: Tfidf().fit(getattr(features, name)) for name in names}
         if self.top_terms:
-            totals = self.tfidf_.transform(counts).sum(axis=0)
-            self.tfidf_.idf_[np.argsort(-totals, kind="stable")[self.top_terms :]] = 0
-        dense = counts.shape[1] * training.labels.shape[1] <= _DENSE_WEIGHTS
+            totals = self.tfidf_["terms"].transform(features.terms).sum(axis=0)
+            self.tfidf_["terms"].idf_[np.argsort(-totals, kind="stable")[self.top_terms :]] = 0
+        for name in names if self.emphasis else ():
+            self.tfidf_[name].idf_ *= (
+                _information(getattr(features, name), training.labels) ** self.emphasis
+            )
+        x = self._vectors(features)
+        dense = x.shape[1] * training.labels.shape[1] <= _DENSE_WEIGHTS
         blocks, intercepts = [], []
-        for weights in solve(
-            self.tfidf_.transform(counts), training.labels, self._costs(training), training.seed
-        ):
+        for weights in solve(x, training.labels, self._costs(training), training.seed):
             block = weights[:-1]
             blocks.append(block if dense else csc_array(block * (abs(block) >= _NEGLIGIBLE)))
             intercepts.append(weights[-1].copy())
@@ -54,7 +70,18 @@ class Svm(Model):
         self.intercepts_ = np.concatenate(intercepts)
 
     def score(self, features: Features) -> Array:
-        return self.tfidf_.transform(features.terms) @ self.weights_ + self.intercepts_
+        return self._vectors(features) @ self.weights_ + self.intercepts_
+
+    def _vectors(self, features: Features) -> Sparse:
+        from scipy.sparse import hstack
+
+        blocks = [tfidf.transform(getattr(features, name)) for name, tfidf in self.tfidf_.items()]
+        if len(blocks) == 1:
+            return blocks[0]
+        weights = np.array([_BLOCK_WEIGHTS[name] for name in self.tfidf_], np.float32)
+        for block, weight in zip(blocks, weights / np.linalg.norm(weights), strict=True):
+            block.data *= weight
+        return hstack(blocks, format="csr")
 
     def _costs(self, training: Training) -> Array:
         """Two rows over the labels: the cost of a document without the label, and with it."""
@@ -70,3 +97,15 @@ class Svm(Model):
         elif self.balanced:
             costs[1] *= documents / (labels * np.maximum(sizes, 1))
         return costs
+
+
+def _information(counts: Sparse, labels: Sparse) -> Array:
+    """How far the labels of the documents with each column diverge from those of all documents."""
+    present = type(counts)(
+        (np.ones(counts.nnz, np.float32), counts.indices, counts.indptr), counts.shape
+    )
+    joint = (labels.T.tocsr().astype(np.float32) @ present).tocoo()
+    priors = (labels.sum(axis=0) / labels.sum())[joint.row]
+    totals = np.bincount(joint.col, joint.data, counts.shape[1])[joint.col] + 2
+    parts = joint.data / totals * np.log((joint.data + 2 * priors) / (totals * priors))
+    return np.maximum(np.bincount(joint.col, parts, counts.shape[1]), 0) + 0.02

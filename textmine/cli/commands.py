@@ -11,6 +11,8 @@ from typer import Argument, Option
 from .. import __version__, progress
 from ..errors import TextmineError
 from ..files import refuse_overwrite, replacing
+from .arguments import AsJson, Overrides, PluginFiles, RecipeFile
+from .predicting import predict, suggest
 
 app = typer.Typer(
     help="From one YAML recipe to a fast text classifier. Start with `textmine demo`.",
@@ -20,14 +22,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
-PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plugin file to load.")]
-Overrides = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key of the recipe.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -117,54 +111,18 @@ def train(
     refuse_overwrite(output, recipe.inputs)
 
     from .. import training
+    from .terminal import printable
 
     with progress.shown():
         pipeline = training.train(recipe)
     pipeline.save(output)
+    for note in pipeline.notes:
+        print(f"Note: {printable(note)}")
     print(f"Wrote {output}: {pipeline.pair_.model_.name}, {len(pipeline.labels_):,} labels")
 
 
-@app.command()
-def predict(
-    model_file: ModelFile,
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders or globs.")],
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", help="A .jsonl, .csv or .tsv file; by default JSONL on stdout."),
-    ] = None,
-    top: Annotated[
-        int | None,
-        Option(min=1, metavar="K", help="Give the K best labels, whatever the thresholds."),
-    ] = None,
-    text: Annotated[
-        list[str] | None, Option(help="The column of text; by default the recipe's.")
-    ] = None,
-    id_column: Annotated[
-        str | None, Option("--id", help="The column of ids; by default the recipe's.")
-    ] = None,
-    encoding: Annotated[
-        str | None, Option(help="The input's encoding, if it is not recognised.")
-    ] = None,
-    plugins: PluginFiles = None,
-) -> None:
-    """Label documents with a saved model."""
-    from ..corpus.documents import Columns, Corpus
-    from ..corpus.writers import write_rows
-    from ..pipeline import load
-
-    pipeline = load(model_file, plugins or ())
-    data = pipeline.recipe_["data"]
-    columns = Columns(text=text or data["text"], id=id_column or data["id"], encoding=encoding)
-    try:
-        columns.check()
-    except ValueError as error:
-        raise TextmineError(str(error)) from None
-    corpus = Corpus(inputs, columns, pipeline.tokenizer_.language)
-    if output is None:
-        return write_rows(pipeline.stream(corpus, top), None)
-    refuse_overwrite(output, [model_file, *(source.path for source in corpus.sources)])
-    with progress.shown():
-        write_rows(progress.track(pipeline.stream(corpus, top), "Predicting", len), output)
+app.command()(predict)
+app.command()(suggest)
 
 
 @app.command()

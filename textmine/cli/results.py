@@ -41,8 +41,20 @@ def _print_measures(results: dict[str, Any]) -> None:
     print_table(
         f"{data['train']:,} labelled{unlabelled} documents, {data['labels']:,} labels; {how}",
         ["", *header],
-        ([run["name"], *_figures(run)] for run in runs),
+        (
+            [run["name"], *(_with_margin(run, m) for m in run["metrics"]), *run["seconds"].values()]
+            for run in runs
+        ),
     )
+    for run in runs[1:]:
+        if same := [name for name, d in run["differences"].items() if d["within_noise"]]:
+            print(
+                printable(
+                    f"{run['name']} differs from {first['name']} only within the noise on "
+                    f"{', '.join(same)}."
+                )
+            )
+    print("± is a 95% interval.\n")
     _print_labels(first, results["names"])
     if first["curve"]:
         print_table(
@@ -56,6 +68,13 @@ def _print_measures(results: dict[str, Any]) -> None:
         )
     if first["complexity"]:
         _print_complexity(runs)
+
+
+def _with_margin(run: dict[str, Any], metric: str) -> str | None:
+    if metric not in run["intervals"]:
+        return None
+    value, (low, high) = run["metrics"][metric], run["intervals"][metric]
+    return f"{value:.3f} ±{max(value - low, high - value):.3f}"
 
 
 def _figures(run: dict[str, Any]) -> list[float]:

@@ -22,10 +22,10 @@ Batches = Iterable[list[Row]]
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write_rows(batches: Batches, path: Path | None) -> None:
-    """Stream batches of rows to a file, or without one as JSON Lines to standard output."""
+def write_rows(batches: Batches, path: Path | None, default: str = ".jsonl") -> None:
+    """Stream batches of rows to a file, or without one to standard output in a default format."""
     if path is None:
-        return _json_lines(batches, sys.stdout.buffer)
+        return WRITERS[default](batches, sys.stdout.buffer)
     if (extension := suffix(path)) not in WRITERS:
         raise TextmineError(f"{path}: unknown format. Use {', '.join(WRITERS)}.")
     packed = path.suffix.lower() == ".gz"
@@ -62,7 +62,8 @@ def _tabulated(batches: Batches) -> Iterator[Iterator[list[Any]]]:
 def _delimited(batches: Batches, file: Any, delimiter: str) -> None:
     with _tabulated(batches) as rows:
         # The byte order mark is how Excel knows UTF-8.
-        text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
+        encoding = "utf-8" if file is getattr(sys.stdout, "buffer", None) else "utf-8-sig"
+        text = io.TextIOWrapper(file, encoding, "backslashreplace", newline="")
         csv.writer(text, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
         text.detach()
 

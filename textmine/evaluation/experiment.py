@@ -11,18 +11,18 @@ import numpy as np
 
 from .. import __version__
 from ..arrays import Array
-from ..component import Component, options_of, settings
-from ..contracts import Direct, Mixtures, Table, Training
+from ..component import settings
+from ..contracts import Mixtures, Table, Training
 from ..dataset import Dataset
 from ..features.blocks import Features
 from ..keywords.health import KeywordHealth
-from ..pair import Pair
 from ..parallel import map_ordered
 from ..pipeline import Pipeline
 from ..progress import track
 from ..recipe.schema import Recipe
 from ..training import Trainer
 from . import summaries
+from .intervals import Noise
 from .outcome import Outcome
 from .splits import shuffled, split
 
@@ -93,7 +93,7 @@ class Experiment:
             pipeline = trainer.fit(recipe.pairs[0])[0]
         runs = [
             {
-                "name": name,
+                "name": pair.title,
                 "model": pair.model.name,
                 "classifier": pair.classifier.name,
                 "options": {"model": settings(pair.model), "classifier": settings(pair.classifier)},
@@ -106,10 +106,10 @@ class Experiment:
                     table._asdict() for table in self._diagnostics(place, trainer, pipeline)
                 ],
             }
-            for place, (pair, name) in enumerate(
-                zip(recipe.pairs, _names(recipe.pairs), strict=True)
-            )
+            for place, pair in enumerate(recipe.pairs)
         ]
+        self._add_intervals(runs, rounds[None])
+        decision = pipeline.decision_
         results = {
             "textmine": __version__,
             "runs": runs,
@@ -126,10 +126,41 @@ class Experiment:
                 "unmatched": health.unmatched,
                 "tables": [table._asdict() for table in health.tables],
             },
-            "notes": notes,
+            "decision": {
+                "calibrated": bool(decision.calibration_),
+                "threshold": None if decision.cutoff == np.inf else decision.cutoff,
+                "answered": decision.answered,
+            },
+            "notes": [*notes, *decision.notes],
             "recipe": recipe.settings(),
         }
         return results, pipeline
+
+    def _add_intervals(self, runs: list[dict[str, Any]], rounds: list[Round]) -> None:
+        """Each metric's 95% interval and, after the first run, its difference from the first's."""
+        first = None
+        for place, run in enumerate(runs if rounds else ()):
+            outcomes = [r.trials[place].outcome for r in rounds]
+            noise = Noise(outcomes, self.recipe.metrics, rounds[0].train_size, self.recipe.seed)
+            first = first or noise
+            run["intervals"], run["differences"] = {}, {}
+            for metric, margin, paired in zip(
+                self.recipe.metrics, noise.margins(), noise.margins(first), strict=True
+            ):
+                value, reference = (r["metrics"][metric.title] for r in (run, runs[0]))
+                if value is None or reference is None or not np.isfinite(margin + paired):
+                    continue
+                bounds = [value - margin, value + margin]
+                shares = ((noise.replicates >= 0) & (noise.replicates <= 1)).all()
+                run["intervals"][metric.title] = np.clip(
+                    bounds, *((0, 1) if shares else (None, np.inf))
+                ).tolist()
+                if place:
+                    run["differences"][metric.title] = {
+                        "value": value - reference,
+                        "margin": float(paired),
+                        "within_noise": bool(abs(value - reference) <= paired),
+                    }
 
     def _diagnostics(self, place: int, trainer: Trainer, pipeline: Pipeline) -> Sequence[Table]:
         """Of the first round's fit or, without rounds, the saved one. Once for each model."""
@@ -149,10 +180,10 @@ class Experiment:
         if self._first or not len(self.dataset.unlabelled):
             return None
         ranking = pipeline.rank(trainer.view(self.dataset.unlabelled).features)
-        given = ranking.labels[np.arange(ranking.labels.shape[1]) < ranking.chosen[:, None]]
+        given = ranking.labels[ranking.chosen]
         sizes = np.bincount(given, minlength=len(pipeline.labels_)).tolist()
         return {
-            "answered": float(np.mean(ranking.chosen > 0)),
+            "answered": float(ranking.chosen.any(axis=1).mean()),
             "documents": dict(zip(pipeline.labels_, sizes, strict=True)),
         }
 
@@ -186,7 +217,10 @@ class Experiment:
                 trainer = Trainer(self.recipe, dataset, train, unlabelled, needs)
                 trainers[needs] = trainer, trainer.view(test)
             trainer, held_out = trainers[needs]
-            pipeline, fit_seconds = trainer.fit(pair)
+            saved = test is dataset.test and size is None and pair is self.recipe.pairs[0]
+            pipeline, fit_seconds = trainer.fit(
+                pair, saved or any(m.reads_scores for m in self.recipe.metrics)
+            )
             start = perf_counter()
             ranking = pipeline.rank(held_out.features, depth)
             outcome = Outcome(
@@ -221,26 +255,9 @@ class Experiment:
         several = [r.several_topics for r in rounds if r.several_topics is not None]
         return {
             **summaries.overall(outcomes, metrics),
+            "answered": float(np.mean([outcome.chosen.any(axis=1).mean() for outcome in outcomes])),
             "train_documents": round(float(np.mean([r.train_size for r in rounds]))),
             "seconds": {"fit": float(np.mean(fit)), "classify": float(np.mean(classify))},
             "labels": summaries.per_label(outcomes, by_label, ids),
             "complexity": summaries.complexity(outcomes, several, ids) if several else None,
         }
-
-
-def _names(pairs: list[Pair]) -> list[str]:
-    """A short name for each pair: its components, with the options that are not the defaults."""
-
-    def name(value: Any) -> str:
-        if isinstance(value, Pair):
-            rule = "" if isinstance(value.classifier, Direct) else f" + {name(value.classifier)}"
-            return name(value.model) + rule
-        if not isinstance(value, Component):
-            return str(settings(value))
-        specs = options_of(type(value)).items()
-        changed = [
-            f"{k}={name(getattr(value, k))}" for k, s in specs if getattr(value, k) != s.default
-        ]
-        return f"{value.name}({', '.join(changed)})" if changed else value.name
-
-    return list(map(name, pairs))

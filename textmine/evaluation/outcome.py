@@ -20,8 +20,13 @@ class Outcome:
     """Documents by places: the best label's number first, and -1 once there is no more."""
     scores: Array
     """The confidence of each label in `ranked`."""
-    given: Array
-    """How many of each document's first places were given as its answer."""
+    chosen: Array
+    """Which places of `ranked` were given as the answer."""
+
+    def __getitem__(self, rows: Array) -> Outcome:
+        part = Outcome(self.gold[rows], self.ranked[rows], self.scores[rows], self.chosen[rows])
+        vars(part)["hits"] = self.hits[rows]
+        return part
 
     @cached_property
     def hits(self) -> Array:
@@ -30,11 +35,6 @@ class Outcome:
         width = self.gold.shape[1] + 1
         gold = np.repeat(rows, self.gold_sizes) * width + self.gold.indices
         return np.isin(rows[:, None] * width + self.ranked, gold)
-
-    @cached_property
-    def chosen(self) -> Array:
-        """Which places of `ranked` were given as the answer."""
-        return np.arange(self.ranked.shape[1]) < self.given[:, None]
 
     @property
     def gold_sizes(self) -> Array:
@@ -50,7 +50,7 @@ class Outcome:
         found = self.hits & self.chosen
         if self.gold_sizes.max() == 1:
             return found[:, 0]
-        return (found.sum(axis=1) == self.gold_sizes) & (self.given == self.gold_sizes)
+        return (found.sum(axis=1) == self.gold_sizes) & (self.chosen.sum(axis=1) == self.gold_sizes)
 
     @cached_property
     def counts(self) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, Sparse
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Features:
     """Sparse blocks with a row for each document. They are shared: do not change them in place.
 
@@ -25,6 +25,10 @@ class Features:
     """
     excluded: Sparse = None
     """Documents by concepts: where one of the concept's exclusions occurs."""
+    characters: Sparse = None
+    """Documents by character n-grams: how often each occurs."""
+    opening: Sparse = None
+    """The same for the start of each document, where its title usually is."""
 
     def __len__(self) -> int:
         return len(self.unknown)
@@ -34,7 +38,12 @@ class Features:
         return Features(**blocks)
 
     @property
+    def lengths(self) -> Array:
+        """Each document's number of distinct known terms."""
+        return np.diff(self.terms.indptr)
+
+    @property
     def empty(self) -> Array:
         """Which documents offer nothing to go by."""
-        empty = np.diff(self.terms.indptr) == 0
+        empty = self.lengths == 0
         return empty if self.keywords is None else empty & (np.diff(self.keywords.indptr) == 0)

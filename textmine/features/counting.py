@@ -35,9 +35,15 @@ def count_terms(
         found = np.fromiter(columns(lexicon.terms[new]), np.int32)
         return np.where(np.frombuffer(bytes(lexicon.stop[new]), bool), kernels.IGNORED, found)
 
-    keys, unknown = kernels.cells(tokens.ids, tokens.bounds, lexicon.derive(owner, places))
+    return tally(tokens.ids, tokens.bounds, lexicon.derive(owner, places), width)
+
+
+def tally(ids: Array, bounds: Array, columns: Array, width: int) -> tuple[Sparse, Array]:
+    """Count the ids between each pair of bounds by their columns, and those that have none."""
+    keys, unknown = kernels.cells(ids, bounds, columns)
     keys.sort()
-    return csr_array(kernels.tally(keys, len(tokens)), shape=(len(tokens), width)), unknown
+    rows = len(bounds) - 1
+    return csr_array(kernels.tally(keys, rows), shape=(rows, width)), unknown
 
 
 class TermCounter:
@@ -62,9 +68,13 @@ class TermCounter:
 def select(counts: Sparse, rows: Array, columns: Array) -> Features:
     """The features of documents that were counted before the vocabulary was chosen."""
 
+    in_order = bool((np.diff(columns) > 0).all())
+
     def part(some_rows: Array) -> tuple[Sparse, Array]:
         every = counts[some_rows]
-        terms = every[:, columns].tocsc().tocsr()  # The quickest way to sort each row.
+        terms = every[:, columns]
+        if not in_order:
+            terms = terms.tocsc().tocsr()  # The quickest way to sort each row.
         return terms, every.sum(axis=1, dtype=np.int32) - terms.sum(axis=1, dtype=np.int32)
 
     # In parts, to bound the memory of the copies.

@@ -6,6 +6,7 @@ from ..arrays import Array
 from ..compiled import kernel
 
 UNKNOWN, IGNORED = -1, -2
+_SPACE = ord(" ")
 
 
 @kernel()
@@ -77,3 +78,29 @@ def multiply_rows(data: Array, indices: Array, indptr: Array, dense: Array, resu
             value, column = np.float32(data[i]), np.uint32(indices[i])
             for k in range(dense.shape[1]):
                 result[row, k] += value * dense[column, k]
+
+
+@kernel()
+def grams(
+    codes: Array, offsets: Array, lower: Array, sizes: Array, most: int, buckets: int
+) -> tuple[Array, Array]:
+    """The hash of each n-gram, and where each document's start. Spaces are squeezed to one."""
+    ids = np.empty(len(sizes) * (len(codes) + len(offsets)), np.int32)
+    bounds = np.zeros(len(offsets), np.int64)
+    text = np.full(most + 2, _SPACE, np.uint32)
+    count = 0
+    for row in range(len(offsets) - 1):
+        length = 1
+        for i in range(offsets[row], min(offsets[row + 1], offsets[row] + most)):
+            text[length] = lower[codes[i]] if codes[i] < len(lower) else codes[i]
+            length += text[length] != _SPACE or text[length - 1] != _SPACE
+        for size in sizes:
+            for start in range(length - size + 1):
+                value = np.uint64(size)
+                for j in range(size):
+                    value = (value ^ text[start + j]) * np.uint64(0x9E3779B97F4A7C15)
+                    value ^= value >> np.uint64(32)
+                ids[count] = value & np.uint64(buckets - 1)
+                count += size > 1 or text[start] != _SPACE
+        bounds[row + 1] = count
+    return ids[:count], bounds

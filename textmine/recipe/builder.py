@@ -57,6 +57,7 @@ class Builder:
                 raise self.source.error(key, f"`{name}` is missing. {spec.description}")
             built[name] = None if value is None else self.value(spec, value, (*key, name))
         instance = cls(**built)
+        instance.given = {name for name in values if values[name] != specs[name].default}
         try:
             instance.check()
         except ValueError as error:

@@ -12,7 +12,7 @@ from ..component import Options, option, options_of, settings
 from ..contracts import Classifier, Metric, Model
 from ..corpus.documents import Columns, Corpus
 from ..corpus.sources import find_sources
-from ..decision import Decision
+from ..decision.rules import Decision
 from ..features.vocabulary import Vocabulary
 from ..pair import Pair
 from ..registry import Registry
@@ -54,7 +54,7 @@ class Recipe(Options):
         None, "Turns text into terms; by default, by the data's language."
     )
     vocabulary: Vocabulary = option({}, "Which terms are kept.")
-    model: Model = option(None, "What learns; by default, what suits the data.")
+    model: Model = option(None, "What learns; by default `auto`, or without documents `keywords`.")
     classifier: Classifier = option(
         None, "The rule that scores labels; by default the model's own."
     )
@@ -122,7 +122,9 @@ class Recipe(Options):
             raise self.error(
                 ("data",), "name labelled documents with `train`, or give an `ontology`."
             )
-        self.model = self.model or self.build("model", self._model_for_data())
+        self.model = self.model or self.build(
+            "model", "auto" if self.data.train or self.data.unlabelled else "keywords"
+        )
         self._pair = Pair(model=self.model, classifier=self.classifier)
         for place, pair in enumerate(self.pairs):
             key = ("compare", place - 1) if place else ()
@@ -145,11 +147,6 @@ class Recipe(Options):
                     raise self.error((*key, "model"), f"{pair.model.name} needs {remedy}.")
         self.classifier = self._pair.classifier
         self.tokenizer = self.tokenizer or self._tokenizer_for_data()
-
-    def _model_for_data(self) -> str:
-        if not self.ontology or any(document.labels for document in self.corpus("train")):
-            return "svm"
-        return "seeded" if self.data.train or self.data.unlabelled else "keywords"
 
     def _tokenizer_for_data(self) -> Tokenizer:
         documents = islice(self.corpus("train" if self.data.train else "unlabelled"), 200)

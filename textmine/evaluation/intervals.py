@@ -1,0 +1,45 @@
+"""How far a metric, or a difference between two runs, could move with other test documents."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ..arrays import Array
+from ..contracts import Metric
+from .outcome import Outcome
+
+_RESAMPLES = 100
+_MOST_DOCUMENTS = 4000
+_LEAST_ROUNDS = 4
+
+
+class Noise:
+    """Replicates of one run's metrics. Runs on the same documents have matching replicates.
+
+    With few rounds they are bootstrap samples of the first round's documents. With more they are
+    the rounds, whose variance is corrected for their overlap (Nadeau and Bengio, 2003).
+    """
+
+    def __init__(
+        self, rounds: Sequence[Outcome], metrics: Sequence[Metric], train_size: int, seed: int
+    ) -> None:
+        documents = len(rounds[0].ranked)
+        if len(rounds) >= _LEAST_ROUNDS:
+            samples: Sequence[Outcome] = rounds
+            self._factor = stdtrit(len(rounds) - 1, 0.975) * np.sqrt(
+                1 / len(rounds) + documents / max(train_size, 1)
+            )
+        else:
+            size = min(documents, _MOST_DOCUMENTS)
+            samples = [
+                rounds[0][rows]
+                for rows in np.random.default_rng(seed).integers(documents, size=(_RESAMPLES, size))
+            ]
+            self._factor = 1.96 * np.sqrt(size / documents)
+        self.replicates = np.array([[metric.measure(s) for metric in metrics] for s in samples])
+
+    def margins(self, other: "Noise | None" = None) -> Array:
+        """Half the width of each metric's 95% interval, or of that of its difference from `other`."""
+        values = self.replicates - other.replicates if other else self.replicates
+        return self._factor * values.std(axis=0, ddof=1)

@@ -1,0 +1,79 @@
+"""Character n-grams, which also see the words that a vocabulary does not know."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array, Sparse
+from ..component import Component
+
+if TYPE_CHECKING:
+    from ..text.tokens import Tokens
+
+BUCKETS = 1 << 21
+BLOCKS = {"characters": (3000, 3000), "opening": (33, 100)}
+"""The characters read from the start of a document, without and with spaces between words.
+Reading further adds time and hardly any accuracy."""
+_MOST_COLUMNS = 300_000
+_ENOUGH_DOCUMENTS = 200
+
+
+def count_grams(tokens: Tokens, block: str, spaced: bool, columns: Array | None = None) -> Sparse:
+    """Documents by hashed n-grams, or by the `columns` that those hashes have.
+
+    They are single characters and pairs, or in a language with spaces runs of four.
+    """
+    from .counting import tally
+    from .kernels import grams
+
+    sizes = np.array([4] if spaced else [1, 2])
+    ids, bounds = grams(
+        tokens.codes, tokens.offsets, _lower_case(), sizes, BLOCKS[block][spaced], BUCKETS
+    )
+    return tally(ids, bounds, _every_bucket() if columns is None else columns, BUCKETS)[0]
+
+
+class CharacterGrams(Component):
+    """The n-grams of the training documents."""
+
+    name = "character grams"
+
+    buckets_: Array
+
+    def fit(self, counts: Sparse, rows: Array) -> CharacterGrams:
+        from .kernels import column_totals
+
+        documents = column_totals(counts.data, counts.indices, counts.indptr, rows, BUCKETS)[0]
+        found = documents[documents > 0]
+        floor = int(len(rows) >= _ENOUGH_DOCUMENTS)
+        if len(found) > _MOST_COLUMNS:
+            floor = max(floor, np.partition(found, -_MOST_COLUMNS)[-_MOST_COLUMNS])
+        self.buckets_ = np.flatnonzero(documents > floor).astype(np.int32)
+        return self
+
+    def count(self, tokens: Tokens, block: str, spaced: bool) -> Sparse:
+        counts = count_grams(tokens, block, spaced, self._columns)
+        counts.resize(len(tokens), len(self.buckets_))
+        return counts
+
+    @cached_property
+    def _columns(self) -> Array:
+        columns = np.full(BUCKETS, -1, np.int32)
+        columns[self.buckets_] = np.arange(len(self.buckets_))
+        return columns
+
+
+@cache
+def _every_bucket() -> Array:
+    return np.arange(BUCKETS, dtype=np.int32)
+
+
+@cache
+def _lower_case() -> Array:
+    """For the alphabets' code points: lower case, with a space for any kind of space."""
+    return np.array(
+        [ord(" " if chr(c).isspace() else chr(c).lower()[0]) for c in range(0x2000)], np.uint32
+    )

@@ -110,3 +110,15 @@ def process(*arguments, **options):
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
+
+
+def noisy_rows(seed, documents, several=False, labels=4):
+    """Texts whose labels can be told about four times in five. The topics are always the same."""
+    topics = np.random.default_rng(0).dirichlet(np.full(80, 0.6), labels)
+    random = np.random.default_rng(seed)
+    rows = []
+    for _ in range(documents):
+        own = random.choice(labels, 1 + (several and random.random() < 0.4), replace=False)
+        words = random.choice(80, random.integers(3, 8) * len(own), p=topics[own].mean(axis=0))
+        rows.append((" ".join(f"w{w}x" for w in words), ";".join(f"k{k}" for k in own)))
+    return rows

@@ -68,6 +68,7 @@ def test_predictions_keep_the_users_columns(model):
         "labels": ["sport"],
         "names": ["sport"],
         "scores": first["scores"],
+        "calibrated": False,
         "text": "=goal",
         "input_labels": ["x"],
     }

@@ -11,6 +11,7 @@ from support import NEWS, write_csv
 from textmine.decision.kernels import best_columns
 
 PAIRS = [
+    {"model": "auto"},
     {"model": "svm"},
     {"model": "llda"},
     {"model": "dcm", "classifier": "cmn"},

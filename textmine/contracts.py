@@ -157,7 +157,7 @@ class Mixtures(Protocol):
 
 @runtime_checkable
 class HeldOut(Protocol):
-    """The capability of a model that met `Training.folds` while fitting, and need not be refitted."""
+    """The capability of a model that met `Training.folds` in its fit, and needs no other."""
 
     def held_out_scores(self) -> Array:
         """Its scores for the folds' rows, each from a fit that had not seen the row's labels."""

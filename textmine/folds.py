@@ -50,7 +50,7 @@ class Folds:
         self._last: tuple[str, list[Pair]] = ("", [])
 
     def scores(self, pair: Pair) -> Array:
-        """`rows` by labels. A model that reads unlabelled documents sees the held-out ones as such."""
+        """`rows` by labels. To the fits, held-out documents are unlabelled ones."""
         if isinstance(model := getattr(pair, "model_", None), HeldOut):
             return pair.widen(model.held_out_scores())
         training = self._training

@@ -32,11 +32,10 @@ if TYPE_CHECKING:
 _POOL = 20_000
 """A larger input is sampled at random down to this many documents."""
 _DIMENSIONS = 100
-P = {"w": 1.0, "u": 1.0, "d": 1.0}
 
 
 def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
-    """Rows in the columns of the model's recipe, with the labels empty and its guess beside them."""
+    """Rows in the recipe's columns, with the labels empty and the model's guess beside them."""
     chance = random.Random(pipeline.recipe_["seed"])
     pool = heapq.nsmallest(
         max(_POOL, 2 * count), track(corpus, "Reading"), key=lambda _: chance.random()
@@ -97,7 +96,7 @@ def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
     points = unit(product(x, singular_vectors(x, _DIMENSIONS, seed)))
     points = unit(points - points.mean(axis=0))
     # By rank, since the scores of an uncalibrated model may all be near 0 or 1.
-    weights = ((doubt.argsort(kind="stable").argsort() + 1) / len(doubt)) ** P["w"]
+    weights = ((doubt.argsort(kind="stable").argsort() + 1) / len(doubt)) ** 2
     chance = np.random.default_rng(seed)
     sample = points[chance.choice(len(points), max(5000, 5 * count), p=weights / weights.sum())]
     centres = k_means(sample, sample[:count], 15)[1]
@@ -105,7 +104,7 @@ def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
     for centre in centres[
         np.argsort(-np.bincount(k_means(sample, centres, 1)[0], minlength=count), kind="stable")
     ]:
-        worth = (points @ unit(centre[None])[0] + 1) ** 4 * weights ** P["u"]
+        worth = (points @ unit(centre[None])[0] + 1) ** 4 * weights**0.1
         worth[picks] = -1
         picks.append(int(worth.argmax()))
     return np.array(picks)

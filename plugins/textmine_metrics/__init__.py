@@ -14,6 +14,7 @@ def textmine_metrics() -> list[type[Metric]]:
         Recall,
         MacroF1,
         MicroF1,
+        MicroPrecision,
         AveragedF1,
         PooledF1,
         PrecisionAtK,

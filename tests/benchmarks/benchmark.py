@@ -138,6 +138,7 @@ def comparisons(data, scratch):
             run("sbdcm", vocabulary=everything),
             run("dcm", vocabulary=everything),
         ),
+        ("`run` on Sogou, `auto`", "process", run("auto"), scikit_learn),
         ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
         ("`llda` on ModApte, inference", "classify", modapte, tomotopy),
         ("`textmine --help`", "process", Job("textmine", ["-m", "textmine", "--help"]), import_svm),

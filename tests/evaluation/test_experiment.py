@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.stats import t
 
-from support import NEWS, write_csv
+from support import NEWS, noisy_rows, write_csv
 from textmine.evaluation.experiment import Experiment
 from textmine.evaluation.splits import shuffled, split
 from textmine.recipe.schema import Recipe
@@ -48,7 +49,7 @@ def test_a_test_file(folder):
 
 def test_rounds_sizes_and_comparisons(folder, monkeypatch):
     fits, fit = [], LabeledLda.fit
-    monkeypatch.setattr(LabeledLda, "fit", lambda s, t: (fits.append(len(t.features)), fit(s, t)))
+    monkeypatch.setattr(LabeledLda, "fit", lambda s, x: (fits.append(len(x.features)), fit(s, x)))
     results, _ = run(
         model="llda",
         compare=[{"classifier": "sllda-c"}, {"model": {"name": "svm", "c": 2}}],
@@ -56,7 +57,7 @@ def test_rounds_sizes_and_comparisons(folder, monkeypatch):
     )
     assert fits == [27, 27, 15, 15, 36]  # The two classifiers share each fit; the last is on all.
     assert [r["name"] for r in results["runs"]] == ["llda + llda-c", "llda + sllda-c", "svm(c=2.0)"]
-    assert "999" in results["notes"][-1]
+    assert "999" in results["notes"][0]
     for each in results["runs"]:
         assert each["metrics"]["accuracy"] == pytest.approx(np.mean(each["rounds"]["accuracy"]))
         assert [point["size"] for point in each["curve"]] == [20]
@@ -75,3 +76,21 @@ def test_content_complexity(folder):
     health, sport = results["runs"][0]["complexity"]["labels"]
     assert (health["wrong_scc"], health["wrong_hcc"], health["scc_share_right"]) == (1, 1, None)
     assert (sport["right_scc"], sport["scc_share"]) == (1, 1)
+
+
+@pytest.mark.parametrize("data", [{"test": "test.csv"}, {}])
+def test_intervals_and_differences(folder, data):
+    write_csv("news.csv", [("text", "labels"), *noisy_rows(1, 600)])
+    write_csv("test.csv", [("text", "labels"), *noisy_rows(2, 1000)])
+    rivals = [{"model": {"name": "svm", "c": 0.501}}, {"model": {"name": "svm", "top_terms": 3}}]
+    first, twin, poor = run(data, model="svm", compare=rivals, metrics=["accuracy"])[0]["runs"]
+    accuracy, (low, high) = first["metrics"]["accuracy"], first["intervals"]["accuracy"]
+    spread = np.std(first["rounds"]["accuracy"], ddof=not data)
+    expected = (
+        1.96 * np.sqrt(accuracy * (1 - accuracy) / 1000)
+        if data
+        else t.ppf(0.975, 4) * spread * np.sqrt(1 / 5 + 1 / 4)
+    )
+    assert (accuracy - low, high - accuracy) == pytest.approx((expected, expected), rel=0.2)
+    assert twin["differences"]["accuracy"]["within_noise"]
+    assert not poor["differences"]["accuracy"]["within_noise"]

@@ -1,3 +1,6 @@
+import re
+from collections import Counter
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from support import features, tokenizer, topical_counts
 from textmine import Tfidf
+from textmine.features.characters import count_grams
 from textmine.features.counting import TermCounter, select
 from textmine.features.stack import RowStack
 from textmine.features.vocabulary import Vocabulary
@@ -68,3 +72,21 @@ def test_tfidf_equals_scikit_learns():
     counts = features([*topical_counts(1)[0], [0] * 60]).terms
     expected = TfidfTransformer(sublinear_tf=True).fit_transform(counts).toarray()
     np.testing.assert_allclose(Tfidf().fit(counts).transform(counts).toarray(), expected, atol=1e-6)
+
+
+@given(st.lists(st.text("abÈè \n中", max_size=14), min_size=1, max_size=4), st.booleans())
+def test_character_grams_equal_a_plain_count(texts, spaced):
+    counts = count_grams(ENGLISH.tokenize(texts), "characters", spaced)
+    plain = [re.sub(r"\s+", " ", f" {text.lower()} ") for text in texts]
+    grams = [
+        Counter(
+            g
+            for n in ([4] if spaced else [1, 2])
+            for i in range(len(t) - n + 1)
+            if (g := t[i : i + n]) != " "
+        )
+        for t in plain
+    ]
+    assert (counts @ counts.T).toarray().tolist() == [
+        [sum(a[g] * b[g] for g in a) for b in grams] for a in grams
+    ]

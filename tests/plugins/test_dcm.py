@@ -230,8 +230,6 @@ def test_sbdcm_classifies_from_an_ontology_alone(folder):
 
 def test_the_three_indexes():
     ranked = np.array([[0], [0], [1], [3], [2]])
-    outcome = Outcome(
-        indicator([[0], [0], [0], [1], [2]], 4), ranked, ranked * 1.0, np.ones(5, int)
-    )
+    outcome = Outcome(indicator([[0], [0], [0], [1], [2]], 4), ranked, ranked * 1.0, ranked >= 0)
     values = [component("metric", f"ind{i}").measure(outcome) for i in (1, 2, 3)]
     assert values == pytest.approx([3 / 5, 2 / 3, (2 / 3 + 0 + 1) / 3])

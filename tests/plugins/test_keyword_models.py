@@ -32,7 +32,7 @@ def labels(pipeline, *texts):
 
 @pytest.mark.parametrize(
     ("data", "model"),
-    [({}, "keywords"), ({"unlabelled": "news.csv"}, "seeded"), ({"train": "news.csv"}, "svm")],
+    [({}, "keywords"), ({"unlabelled": "news.csv"}, "auto"), ({"train": "news.csv"}, "auto")],
 )
 def test_default_models_answer_with_ids_and_names(data, model):
     pipeline = train(data=data)

@@ -19,7 +19,11 @@ def outcome(seed, several):
     chosen = np.zeros_like(gold)
     for row, count in enumerate(given):
         chosen[row, ranked[row, :count]] = 1
-    return Outcome(csr_array(gold), ranked, np.ones(ranked.shape), given), gold, chosen
+    return (
+        Outcome(csr_array(gold), ranked, np.ones(ranked.shape), np.arange(5) < given[:, None]),
+        gold,
+        chosen,
+    )
 
 
 def measure(name, *rounds):
@@ -36,6 +40,7 @@ def test_equal_scikit_learn(seed, several):
         "precision": sk.precision_score(gold, chosen, average="macro", **options),
         "recall": sk.recall_score(gold, chosen, average="macro", **options),
         "macro-f1": sk.f1_score(gold, chosen, average="macro", **options),
+        "micro-precision": sk.precision_score(gold, chosen, average="micro", **options),
         "micro-f1": sk.f1_score(gold, chosen, average="micro", **options),
     }
     assert {name: measure(name, ours) for name in expected} == pytest.approx(expected)
@@ -66,3 +71,9 @@ def test_the_papers_two_f1s():
     assert measure("averaged-f1", *rounds) == pytest.approx(2 * p * r / (p + r))
     p, r = rates(np.vstack(gold), np.vstack(chosen))
     assert measure("pooled-f1", *rounds) == pytest.approx(2 * p * r / (p + r))
+
+
+def test_calibration_error():
+    ranked, scores = np.array([[0], [0], [1], [0]]), np.array([[0.95], [1.0], [0.91], [0.3]])
+    ours = Outcome(csr_array(np.eye(2, dtype=int)[[0, 0, 0, 0]]), ranked, scores, ranked >= 0)
+    assert measure("calibration-error", ours) == pytest.approx((abs(2 - 2.86) + 0.7) / 4)

@@ -159,7 +159,10 @@ class Decision(Component):
     def problem(self) -> str:
         """Why `min_precision` cannot be met, if so."""
         if self.min_precision and not self.calibration_:
-            return f"min_precision needs at least {LEAST_DOCUMENTS} labelled documents. Label more, or use `threshold`."
+            return (
+                f"min_precision needs at least {LEAST_DOCUMENTS} labelled documents. "
+                "Label more, or use `threshold`."
+            )
         return ""
 
     @property

@@ -40,6 +40,6 @@ class Noise:
         self.replicates = np.array([[metric.measure(s) for metric in metrics] for s in samples])
 
     def margins(self, other: "Noise | None" = None) -> Array:
-        """Half the width of each metric's 95% interval, or of that of its difference from `other`."""
+        """Half the width of each metric's 95% interval, or of its difference from `other`."""
         values = self.replicates - other.replicates if other else self.replicates
         return self._factor * values.std(axis=0, ddof=1)

@@ -11,7 +11,7 @@ from .contracts import Model as Model
 from .contracts import Table as Table
 from .contracts import TopicWords as TopicWords
 from .contracts import Training as Training
-from .corpus.tables import Layout as Layout
+from .corpus.layout import Layout as Layout
 from .corpus.tables import read_rows as read_rows
 from .corpus.writers import write_rows as write_rows
 from .errors import TextmineError as TextmineError

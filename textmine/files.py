@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import os
 import shutil
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from isal import igzip, isal_zlib
 
 from .errors import TextmineError
+from .limits import DOCUMENT_CHARACTERS, TOO_LONG, TOO_PACKED, most_unpacked
 
 _BLOCK = 1 << 18
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
@@ -31,12 +33,26 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+class _Unpacker(igzip.IGzipFile):  # type: ignore[misc]
+    """Stops at the limit, however the file is read."""
+
+    def read1(self, size: int = -1) -> bytes:
+        return self.read(size if size >= 0 else _BLOCK)
+
+    def read(self, size: int | None = -1) -> bytes:
+        most = most_unpacked(os.fstat(self.fileno()).st_size) - self.tell()
+        content = super().read(most + 1 if size is None or size < 0 else size)
+        if len(content) > most:
+            raise OSError(0, f"{TOO_PACKED}. If that is right, unpack it first")
+        return content
+
+
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open a file, unpacking it if its name ends with `.gz`. Faults name the file."""
+def open_bytes(path: Path) -> Iterator[Any]:
+    """Open a file, unpacking it if it is gzipped. Faults name the file."""
     try:
-        with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            yield file
+        with path.open("rb") as file:
+            yield _Unpacker(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except FileNotFoundError:
         raise TextmineError(f"{path}: no such file. Check the path.") from None
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
@@ -52,8 +68,11 @@ def read_lines(path: Path, encoding: str | None = None, language: str = "") -> I
         lines = io.TextIOWrapper(file, encoding)
         lines._CHUNK_SIZE = _BLOCK  # type: ignore[attr-defined]  # Each read waits for the GIL.
         try:
-            for number, line in enumerate(lines, 1):
-                yield line.removeprefix("\ufeff") if number == 1 else line
+            while line := lines.readline(DOCUMENT_CHARACTERS + 2):
+                number += 1
+                if len(line) > DOCUMENT_CHARACTERS + 1:
+                    raise TextmineError(f"{path}, line {number}: {TOO_LONG}")
+                yield line.removeprefix("\ufeff")  # Joined files have one at each seam.
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             number += before.count(b"\n") + 1
@@ -93,6 +112,12 @@ def _encoding(path: Path, language: str) -> str:
             "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."
         )
     return found["encoding"]
+
+
+def check_archive(archive: zipfile.ZipFile, size: int) -> None:
+    """Raise `ValueError` if a zip of `size` bytes unpacks past the limit."""
+    if sum(member.file_size for member in archive.infolist()) > most_unpacked(size):
+        raise ValueError(TOO_PACKED)
 
 
 def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:

@@ -16,9 +16,10 @@ import numpy as np
 from . import store
 from .arrays import Array
 from .component import Component, settings
-from .corpus.documents import Corpus, Document, batched
+from .corpus.documents import Columns, Corpus, Document
 from .corpus.labels import label_key
-from .corpus.tables import Row
+from .corpus.layout import Row
+from .corpus.sources import Source as CorpusSource
 from .decision.rules import Decision, Ranking
 from .errors import TextmineError, choices
 from .features.blocks import Features
@@ -71,15 +72,16 @@ class Pipeline(Component):
     notes = cast(Sequence[str], ())
     """What training had to remark. Not saved."""
 
-    def predict(self, texts: Iterable[str], top: int | None = None) -> list[Prediction]:
-        """One prediction for each text, numbered from 1.
+    def predict(self, texts: Iterable[Any], top: int | None = None) -> list[Prediction]:
+        """One prediction for each text, numbered from 1, or for each row of a data frame.
 
         `top` gives that many best labels, whatever the decision's thresholds.
         """
         if isinstance(texts, str):
             raise TypeError("predict takes a list of texts; for one, write predict([text])")
-        documents = (Document(str(i), _text(text, i), (), {}) for i, text in enumerate(texts, 1))
-        batches = batched(documents, lambda document: len(document.text))
+        data = self.recipe_["data"]
+        source = CorpusSource(Path("the texts"), table=texts)
+        batches = Corpus([source], Columns(text=data["text"], id=data["id"])).batches()
         return [p for batch in map_ordered(lambda b: self._predict(b, top), batches) for p in batch]
 
     def stream(self, corpus: Corpus, top: int | None = None) -> Iterator[list[Row]]:
@@ -195,14 +197,6 @@ def load(path: str | os.PathLike[str], plugins: Iterable[str | Path] = ()) -> Pi
     pipeline = store.load(Path(path), registry, Pipeline)
     pipeline._registry = registry
     return pipeline
-
-
-def _text(text: Any, number: int) -> str:
-    if isinstance(text, str):
-        return text
-    if text is None or (isinstance(text, float) and text != text):
-        return ""
-    raise TypeError(f"text {number} is a {type(text).__name__}, not a string")
 
 
 def _why(text: str, features: Features, ranking: Ranking, row: int) -> str:

@@ -18,7 +18,7 @@ from . import __version__
 from .component import PARTS, Component, is_state, settings
 from .errors import TextmineError
 from .features import tfidf  # noqa: F401  (so that a model file may hold one)
-from .files import replacing
+from .files import check_archive, replacing
 from .hookspecs import HOOKS
 from .recipe.builder import Builder
 from .recipe.source import Source
@@ -59,6 +59,7 @@ def load(path: Path, registry: Registry, root: type[Pipeline]) -> Pipeline:
         raise TextmineError(f"{path}: no such model file. `textmine train` makes one.")
     try:
         with zipfile.ZipFile(path) as archive:
+            check_archive(archive, path.stat().st_size)
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] > FORMAT:
                 raise TextmineError(

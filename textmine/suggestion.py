@@ -15,7 +15,7 @@ import numpy as np
 
 from .arrays import Array, Sparse
 from .corpus.documents import Corpus, Document, batched
-from .corpus.tables import Row, column_key
+from .corpus.layout import Row, column_key
 from .errors import TextmineError
 from .features.counting import TermCounter, select
 from .features.embedding import k_means, product, singular_vectors, unit

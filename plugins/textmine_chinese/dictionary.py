@@ -48,6 +48,8 @@ def with_words(user_words: Sequence[tuple[str, int | None]]) -> Dictionary:
     with _building:  # The first batches of a corpus all arrive here at once.
         standard, total = _standard()
         _markov_model()
+    if any(not word or "\n" in word for word, _ in user_words):
+        raise ValueError("a user word is empty or has a line break")
     if not user_words:
         return standard
     ordinary = [entry for entry in user_words if _ORDINARY.fullmatch(entry[0])]

@@ -19,6 +19,7 @@ from . import owl_xml
 from .namespaces import OWL
 
 _XML = re.compile(r"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
+_LONGEST_ENTITY = 2000
 _JSON = re.compile(r"\s*(\{|\[\s*[{\]])")
 
 logging.getLogger("rdflib").addHandler(logging.NullHandler())  # It remarks on every odd date.
@@ -88,6 +89,20 @@ def _xml_root(content: bytes, path: Path) -> str:
             "entity, and other files are not opened. Put the text in its place."
         )
 
+    def entity(name: str, _: bool, value: str | None, *details: Any) -> None:
+        value = value or ""
+        inner = re.findall("&([^&;#]+);", value)
+        # One that is declared later could be of any size.
+        sizes[name] = len(value) + sum(sizes.get(other, _LONGEST_ENTITY) for other in inner)
+        if sizes[name] > _LONGEST_ENTITY:
+            raise TextmineError(
+                f"{path}, line {parser.CurrentLineNumber}: the entity {name} expands to over "
+                f"{_LONGEST_ENTITY:,} characters, or uses one that is not yet declared. Put the "
+                "text in its place."
+            )
+
+    sizes = dict.fromkeys(["amp", "lt", "gt", "quot", "apos"], 1)
+    parser.EntityDeclHandler = entity
     parser.StartElementHandler, parser.ExternalEntityRefHandler = start, external
     parser.Parse(content, True)
     return roots[0]

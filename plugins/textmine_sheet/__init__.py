@@ -1,6 +1,7 @@
 """Keyword sheets: an ontology as a table with a row for each concept."""
 
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from textmine import (
     Taxonomy,
     TextmineError,
     hookimpl,
+    read_lines,
     read_rows,
     write_rows,
 )
@@ -24,6 +26,7 @@ _COLUMNS = {
     "definition": ["definition"],
     "notation": ["notation"],
 }
+_ANNIF = re.compile(r"<\S+>\t")
 _QUOTED = r'"[^"]*"|“[^”]*”'
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
 
@@ -32,14 +35,12 @@ class Sheet(OntologyLoader):
     """A table with the columns label and keywords, and optionally id, parent and exclude."""
 
     name = "sheet"
-    suffixes = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+    suffixes = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
     def load(self, path: Path, language: str) -> list[Concept]:
         concepts: dict[str, Concept] = {}
         parents = []
-        for line, cells in read_rows(
-            path, Layout([*_COLUMNS["label"], "keywords"], None, language)
-        ):
+        for line, cells in _rows(path, language):
             place = f"{path}, line {line}"
             row = _by_role(cells, place)
             if not (name := " ".join((row["label"] or row["id"]).split())):
@@ -101,6 +102,22 @@ class Sheet(OntologyLoader):
             for k, name in enumerate(taxonomy.names)
         ]
         write_rows([rows], path)
+
+
+def _rows(path: Path, language: str) -> Iterable[tuple[int, dict[str, str]]]:
+    if ".tsv" in path.name.lower() and _ANNIF.match(next(read_lines(path, language=language), "")):
+        # Annif's vocabularies have no header: <URI>, label and perhaps a notation.
+        lines = (
+            line.strip().removeprefix("<").replace(">\t", "\t", 1)
+            for line in read_lines(path, language=language)
+        )
+        rows = (
+            dict(zip(("id", "label", "notation"), line.split("\t"), strict=False)) for line in lines
+        )
+        return ((number, row) for number, row in enumerate(rows, 1) if row["id"])
+    return read_rows(
+        path, Layout([*_COLUMNS["label"], "keywords"], None, language, whole_files=False)
+    )
 
 
 def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:

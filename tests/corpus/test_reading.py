@@ -1,20 +1,24 @@
 import gzip
+import json
 from pathlib import Path
 
+import pandas
 import pytest
 
 from support import data_file, write_jsonl
 from textmine import TextmineError
 from textmine.corpus.documents import Columns, Corpus
 from textmine.corpus.labels import label_ids
+from textmine.corpus.sources import find_sources
 
 CLEAN = [("007", "Perché la città,\nè già così", ["NA"]), ("8", "più lavoro", ["a, b", "c"])]
+RECORDS = [dict(zip(("id", "text", "labels"), row, strict=True)) for row in CLEAN]
 TABLE = 'id,text,labels\n007,"Perché la città,\nè già così",NA\n8,più lavoro,"a, b; c"\n'
 SEMICOLONS = 'id;text;labels\n007;"Perché la città,\nè già così";NA\n8;più lavoro;a, b|c\n'
 
 
 def read(*paths, language="it", **columns):
-    corpus = Corpus(list(map(Path, paths)), Columns(**columns), language, labelled=True)
+    corpus = Corpus(find_sources(map(Path, paths)), Columns(**columns), language, labelled=True)
     return [(d.id, d.text, list(d.labels)) for d in corpus]
 
 
@@ -29,6 +33,21 @@ def read(*paths, language="it", **columns):
         ("a.tsv", SEMICOLONS.replace(";", "\t").encode("utf-16")),
         ("a.csv", f"Export, 2024;;\n\n{SEMICOLONS};;\n\n".encode()),
         ("a.csv", TABLE.replace("id,text,labels", "ID, Text ,LABELS").encode()),
+        ("a.txt", SEMICOLONS.replace(";", "\t").encode("utf-16")),
+        ("a.csv", f"sep=;\nText\n{SEMICOLONS}id;text;labels\n".encode()),
+        ("a.csv", TABLE.replace('"a, b; c"', "\"['a, b', 'c']\"").encode()),
+        (
+            "a.csv",
+            'id, text, labels\n007, "Perché la città,\nè già così", NA\n'
+            '8, più lavoro, "a, b|c"'.encode(),
+        ),
+        ("a.csv", gzip.compress(TABLE.encode())),
+        ("a.json", json.dumps(RECORDS, indent=2).encode("utf-16")),
+        ("a.json", json.dumps({"version": 1, "data": RECORDS}).encode()),
+        ("a.json", pandas.DataFrame(RECORDS).to_json().encode()),
+        ("a.json", "\n".join(map(json.dumps, RECORDS)).encode()),
+        ("a.jsonl", json.dumps(RECORDS).encode()),
+        ("a.parquet", pandas.DataFrame(RECORDS).to_parquet()),
         ("a.csv.gz", gzip.compress(TABLE.encode())),
         (
             "a.jsonl",
@@ -93,6 +112,8 @@ def test_an_accent_far_into_a_file(folder):
         ("a.jsonl", b"[1]\n", "line 1: expected an object"),
         ("a.jsonl", b'{"text": {"a": 1}}\n', "line 1: the text is a dict"),
         ("a.jsonl.gz", gzip.compress(b'{"text": "x"}\n' * 99)[:-12], "damaged or incomplete"),
+        ("a.xlsx", b"PK nonsense", "not a workbook"),
+        ("a.parquet", b"PAR1", "not a Parquet file"),
         ("a.pdf", b"%PDF", "unknown format"),
     ],
 )
@@ -111,3 +132,55 @@ def test_rows_are_numbered_across_files(folder):
 def test_a_label_keeps_its_commonest_spelling():
     ids = label_ids([["sport"], ["Sport"], ["Sport"], ["SPORT"], ["SPORT"], ["SPORT"]], 4)
     assert set(ids.values()) == {"Sport"}
+
+
+@pytest.mark.parametrize(("name", "engine"), [("a.xlsx", "xlsxwriter"), ("a.ods", "odf")])
+def test_workbooks(folder, name, engine):
+    with pandas.ExcelWriter(name, engine=engine) as book:
+        pandas.DataFrame([["Notes"], ["text"]]).to_excel(
+            book, sheet_name="About", header=False, index=False
+        )
+        rows = [
+            ["Export", None, None],
+            [None] * 3,
+            ["ID", "Text", "Labels"],
+            ["007", "più", 1],
+            [None] * 3,
+            [8, 0.1 + 0.2, "NA"],
+        ]
+        pandas.DataFrame(rows).to_excel(
+            book, sheet_name="January", header=False, index=False, startcol=1
+        )
+        pandas.DataFrame([{"text": "x", "labels": "y"}]).to_excel(
+            book, sheet_name="February", index=False
+        )
+    assert read(name) == [("007", "più", ["1"]), ("8", "0.3", ["NA"]), ("3", "x", ["y"])]
+
+
+def test_one_column_needs_no_quotation_marks(folder):
+    Path("a.csv").write_text('text\nyes, and no; maybe\n""\n\n"a, b"\n')
+    corpus = Corpus(find_sources([Path("a.csv")]), Columns())
+    assert [document.text for document in corpus] == ["yes, and no; maybe", "", "a, b"]
+
+
+def test_annif_and_fasttext_corpora(folder):
+    expected = [("1", 'a "b', ["http://x.org/1", "http://x.org/2"]), ("2", "c", [])]
+    Path("a.tsv").write_text('a "b\t<http://x.org/1> <http://x.org/2>\nc\t\n')
+    Path("a.csv").write_text('text,labels\n"a ""b",http://x.org/1 http://x.org/2\nc,\n')
+    Path("a.train").write_text('__label__http://x.org/1 __label__http://x.org/2 a "b\nc\n')
+    assert read("a.tsv") == read("a.csv") == read("a.train") == expected
+    Path("docs").mkdir()
+    for name, text in {
+        "1.txt": "a",
+        "1.tsv": "<http://x.org/1>\tone\n",
+        "2.txt": "b",
+        "2.key": "two\n3\n",
+    }.items():
+        Path("docs", name).write_text(text)
+    assert read("docs") == [("1.txt", "a", ["http://x.org/1"]), ("2.txt", "b", ["two", "3"])]
+
+
+def test_prose_is_one_document(folder):
+    for text in ("text\nmore, and more\n", '{"quoted": 1} he said', "a\tb\nc\td\n", ""):
+        Path("a.txt").write_text(text)
+        assert read("a.txt") == [("a.txt", text, [])]

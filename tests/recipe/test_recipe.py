@@ -74,3 +74,14 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
 def test_mistakes_name_the_line_and_the_remedy(folder, text, message):
     with pytest.raises(TextmineError, match=rf"r\.yaml.*{message}"):
         load(text)
+
+
+def test_recipes_as_people_save_them(folder):
+    Path("data").mkdir()
+    Path("news.csv").rename("data/città.csv")
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        Path("r.yaml").write_text(
+            "# perché è così\r\ndata:\r\n\xa0\xa0train: data\\città.csv\r\nmodel: “svm”", encoding
+        )
+        recipe = Recipe.load("r.yaml")
+        assert (recipe.data.train[0].is_file(), recipe.model.name) == (True, "svm")

@@ -207,3 +207,8 @@ def test_pizza():
     found = load(data_file("vocabularies/pizza.owl"), "--language", "en")
     assert [c[0] for i, c in found.items() if i.endswith("#CheeseTopping")] == ["cheese topping"]
     assert all(i.startswith("http") for i in found)
+
+
+def test_annifs_vocabulary_format():
+    found = load("o.tsv", text=f"<{T}a>\tgolf\t1.2\n\n<{T}b>\ttee\n")
+    assert found == {f"{T}a": ("golf", ["golf"], [], []), f"{T}b": ("tee", ["tee"], [], [])}

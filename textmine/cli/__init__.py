@@ -3,9 +3,10 @@
 import gc
 import logging
 import os
+import signal
 import sys
 
-from ..errors import TextmineError
+from ..errors import TextmineError, printable
 
 
 def main() -> None:
@@ -18,10 +19,14 @@ def main() -> None:
     log = logging.getLogger("textmine")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    # Unwinding, unlike the default, removes the temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="textmine")
     except TextmineError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable(str(error))}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer documents, or lower `vocabulary.max_terms`.")
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}.")

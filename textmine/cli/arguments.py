@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
-Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders or globs.")]
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Files, folders, globs, or - for stdin.")
+]
 PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plugin file to load.")]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key of the recipe.")

@@ -1,6 +1,7 @@
 """The commands and their arguments."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -9,10 +10,12 @@ import typer
 from typer import Argument, Option
 
 from .. import __version__, progress
-from ..errors import TextmineError
+from ..errors import TextmineError, printable
 from ..files import refuse_overwrite, replacing
-from .arguments import AsJson, Overrides, PluginFiles, RecipeFile
+from .arguments import AsJson, Encoding, Overrides, PluginFiles, RecipeFile
 from .predicting import predict, suggest
+
+_EXAMPLES = Path(__file__).parent.parent / "examples"
 
 app = typer.Typer(
     help="From one YAML recipe to a fast text classifier. Start with `textmine demo`.",
@@ -46,8 +49,7 @@ def demo(
     ),
 ) -> None:
     """Run the bundled examples."""
-    examples = Path(__file__).parent.parent / "examples"
-    for recipe in sorted(examples.glob("*/recipe.yaml")):
+    for recipe in sorted(_EXAMPLES.glob("*/recipe.yaml")):
         folder = output / recipe.parent.name
         folder.mkdir(parents=True, exist_ok=True)
         for file in recipe.parent.iterdir():
@@ -62,6 +64,38 @@ def demo(
         )
     print(f"\nThe recipes, data and output are in {output}. Change a recipe, then:")
     print(f"  textmine run {folder / recipe.name} -o {folder / 'output'}")
+
+
+@app.command()
+def init(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Your documents; without, an example.")
+    ] = None,
+    output: Annotated[Path, Option("-o", "--output", help="The recipe to write.")] = Path(
+        "recipe.yaml"
+    ),
+    encoding: Encoding = None,
+) -> None:
+    """Write a recipe that runs as it stands."""
+    from ..recipe.drafting import draft
+
+    if output.exists():
+        raise TextmineError(
+            f"{output} already exists, and is left as it is. Name another file with -o."
+        )
+    if file is None:
+        example, file = (
+            _EXAMPLES / "italian-news" / "news.csv",
+            output.with_name("example-news.csv"),
+        )
+        if not file.exists():
+            with replacing(file) as copy:
+                copy.write(example.read_bytes())
+        print(f"The example is {file}: short Italian texts, model-written.")
+    text = draft(file, output.parent, encoding)
+    with replacing(output) as recipe:
+        recipe.write(text.encode())
+    print(f"{text}\nWrote {output}. Next: textmine run {shlex.quote(str(output))}")
 
 
 @app.command()
@@ -111,7 +145,6 @@ def train(
     refuse_overwrite(output, recipe.inputs)
 
     from .. import training
-    from .terminal import printable
 
     with progress.shown():
         pipeline = training.train(recipe)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..contracts import Table
-from ..errors import some
+from ..errors import printable, some
 from ..taxonomy.taxonomy import Taxonomy
-from .terminal import print_table, printable
+from .terminal import print_table
 
 if TYPE_CHECKING:
     from ..recipe.schema import Recipe

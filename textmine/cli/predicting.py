@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from .. import progress
-from ..errors import TextmineError
 from ..files import refuse_overwrite
 from .arguments import Encoding, IdColumn, Inputs, ModelFile, PluginFiles, TextColumns
 
@@ -21,7 +20,9 @@ def predict(
     output: Annotated[
         Path | None,
         Option(
-            "-o", "--output", help="A .jsonl, .csv, .tsv or .xlsx file; by default JSONL on stdout."
+            "-o",
+            "--output",
+            help="A .jsonl, .csv, .tsv, .xlsx or .parquet file; by default JSONL on stdout.",
         ),
     ] = None,
     top: Annotated[
@@ -97,6 +98,7 @@ def _open(
 ) -> "tuple[Pipeline, Corpus]":
     """The model, and the inputs with the columns that it was trained on unless others are given."""
     from ..corpus.documents import Columns, Corpus
+    from ..corpus.sources import find_sources
     from ..pipeline import load
 
     pipeline = load(model_file, plugins or ())
@@ -104,11 +106,7 @@ def _open(
     columns = Columns(
         **{"text": data["text"], "id": data["id"]} | {k: v for k, v in given.items() if v}
     )
-    try:
-        columns.check()
-    except ValueError as error:
-        raise TextmineError(str(error)) from None
-    corpus = Corpus(inputs, columns, pipeline.tokenizer_.language)
+    corpus = Corpus(find_sources(inputs), columns.checked(), pipeline.tokenizer_.language)
     if output:
         refuse_overwrite(output, [model_file, *(source.path for source in corpus.sources)])
     return pipeline, corpus

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .terminal import print_table, printable
+from ..errors import printable
+from .terminal import print_table
 
 _MOST_LABELS = 20
 

@@ -9,9 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
+from ..errors import printable
 
 
 def print_table(

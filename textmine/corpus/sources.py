@@ -1,51 +1,62 @@
 """Which files a path, a folder or a glob stands for."""
 
 import glob
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import TextmineError
 from ..files import suffix
-from .tables import READERS
+from .tables import EXTENSIONS
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+STANDARD_INPUT = Path("-")
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
+_NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".zip", ".bz2", ".xz", ".7z"}
 
 
 class Source(NamedTuple):
     path: Path
-    name: str
+    name: str = ""
     """The path within the folder that was named: the id of a file that is one document."""
     label: str = ""
-
-    @property
-    def is_document(self) -> bool:
-        return suffix(self.path) not in READERS
+    subjects: Path | None = None
+    """As in Annif's corpora, a file beside a text that lists its labels."""
+    table: Any = None
+    """Rows in memory, in place of a file."""
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
     """The files, in a fixed order. A text file in a subfolder has that subfolder as its label."""
     sources: dict[Path, Source] = {}
     for path in paths:
-        if path.is_dir():
+        if os.path.isdir(path):
             root, matches = path, [path]
-        elif path.exists():
+        elif path == STANDARD_INPUT or os.path.exists(path):
             root, matches = path.parent, [path]
-            if suffix(path) not in {*READERS, ".txt"}:
-                raise TextmineError(f"{path}: unknown format. Use {', '.join(READERS)} or .txt.")
         else:
-            root = next(parent for parent in (*path.parents, Path()) if parent.is_dir())
+            root = next(parent for parent in (*path.parents, Path()) if os.path.isdir(parent))
             pattern = str(path.relative_to(root))
-            matches = [root / m for m in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
+            matches = [root / m for m in sorted(glob.glob(pattern, root_dir=root, recursive=True))]
             if not matches:
                 raise TextmineError(f"{path}: no such file or folder. Check the path.")
-        files = [file for match in matches for file in _walk(match, ())]
+        files = dict.fromkeys(file for match in matches for file in _walk(match, ()))
         if not files:
             raise TextmineError(f"{path}: the folder holds no file.")
+        subjects = {
+            f.with_suffix(".txt"): f
+            for f in files
+            if f.suffix in (".key", ".tsv") and f.with_suffix(".txt") in files
+        }
         for file in files:
-            name = file.relative_to(root)
-            label = name.parts[0] if len(name.parts) > 1 else ""
-            sources.setdefault(file, Source(file, name.as_posix(), label))
+            if suffix(file) in _NOT_TEXT:
+                raise TextmineError(
+                    f"{file}: unknown format. Convert it to one of {', '.join(EXTENSIONS)}."
+                )
+            if file.suffix == ".txt" or subjects.get(file.with_suffix(".txt")) is None:
+                name = file.relative_to(root)
+                label = name.parts[0] if len(name.parts) > 1 and not subjects else ""
+                sources.setdefault(file, Source(file, name.as_posix(), label, subjects.get(file)))
     return list(sources.values())
 
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -15,11 +16,19 @@ from typing import Any
 
 from ..errors import TextmineError
 from ..files import replacing, suffix
-from .tables import Row
+from .layout import Row, cell_text
 
 Batches = Iterable[list[Row]]
 
-_json = json.JSONEncoder(ensure_ascii=False).encode
+_strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
+
+
+def _json(value: Any) -> str:
+    try:
+        return _strict_json(value)
+    except ValueError:  # JSON has no NaN, which is how many tools mark an empty cell.
+        lenient = json.dumps(value, default=cell_text)
+        return _strict_json(json.loads(lenient, parse_constant=lambda _: None))
 
 
 def write_rows(batches: Batches, path: Path | None, default: str = ".jsonl") -> None:
@@ -43,20 +52,76 @@ def _json_lines(batches: Batches, file: Any) -> None:
         file.flush()
 
 
+def _json_array(batches: Batches, file: Any) -> None:
+    file.write(b"[")
+    for number, row in enumerate(chain.from_iterable(batches)):
+        file.write(f"{',' * bool(number)}\n{_json(row)}".encode(errors="backslashreplace"))
+    file.write(b"\n]\n")
+
+
 @contextmanager
-def _tabulated(batches: Batches) -> Iterator[Iterator[list[Any]]]:
-    """The header, then the rows. A late row may bring a new column, so they wait on disk."""
-    names: dict[str, None] = {}
-    with TemporaryFile("w+", encoding="utf-8", errors="backslashreplace") as waiting:
+def _spooled(batches: Batches) -> Iterator[tuple[list[str], Callable[[], Batches]]]:
+    """All the columns' names, and the batches again. A late row may bring a new column."""
+    names: dict[str, Any] = {}
+    with TemporaryFile() as waiting:
+        count = 0
         for rows in batches:
             for row in rows:
-                names |= dict.fromkeys(row)
-            print(_json([[_cell(row.get(name)) for name in names] for row in rows]), file=waiting)
-        waiting.seek(0)
-        cells = (
-            row + [""] * (len(names) - len(row)) for line in waiting for row in json.loads(line)
+                names.update(row)
+            pickle.dump(rows, waiting)
+            count += 1
+
+        def again() -> Batches:
+            waiting.seek(0)
+            return (pickle.load(waiting) for _ in range(count))
+
+        yield list(names), again
+
+
+@contextmanager
+def _tabulated(batches: Batches) -> Iterator[Iterator[list[Any]]]:
+    """The header, then each row's cells."""
+    with _spooled(batches) as (names, again):
+        yield chain(
+            [names], ([_cell(row.get(n)) for n in names] for rows in again() for row in rows)
         )
-        yield chain([list(names)], cells)
+
+
+def _parquet(batches: Batches, file: Any) -> None:
+    """A column keeps its type, or is text if its values have several."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    def text(value: Any) -> str | None:
+        return (
+            None if value is None else str(_cell(value)).encode(errors="backslashreplace").decode()
+        )
+
+    with _spooled(batches) as (names, again):
+        known = {
+            "labels": pa.list_(pa.string()),
+            "names": pa.list_(pa.string()),
+            "scores": pa.list_(pa.float64()),
+        }
+        types = {name: pa.null() for name in names}
+        mixed: set[str] = set()
+        for rows in again():
+            for name in types.keys() - mixed:
+                try:
+                    both = types[name], pa.array([row.get(name) for row in rows]).type
+                    schemas = [pa.schema([(name, kind)]) for kind in both]
+                    types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+                except (pa.ArrowException, OverflowError, UnicodeError):
+                    mixed.add(name)
+        types |= {n: known[n] for n in known if types.get(n) == pa.list_(pa.null())}
+        mixed |= {name for name, kind in types.items() if "struct<>" in str(kind)}
+        schema = pa.schema([(n, pa.string() if n in mixed else types[n]) for n in names])
+        with parquet.ParquetWriter(file, schema) as writer:
+            for rows in again():
+                columns = [
+                    [text(r.get(n)) if n in mixed else r.get(n) for r in rows] for n in names
+                ]
+                writer.write_table(pa.table(columns, schema=schema))
 
 
 def _delimited(batches: Batches, file: Any, delimiter: str) -> None:
@@ -100,7 +165,9 @@ def _cell(value: Any) -> str | float:
         if len(value) != 1:
             return "; ".join(item if isinstance(item, str) else _json(item) for item in value)
         value = value[0]
-    return value if type(value) in (str, int, float) else "" if value is None else _json(value)
+    if type(value) in (str, int, float) and value == value:
+        return value
+    return _json(value) if isinstance(value, dict | list) else cell_text(value)
 
 
 def _inert(value: str | float) -> str | float:
@@ -119,4 +186,6 @@ WRITERS: dict[str, Callable[[Batches, Any], None]] = {
     ".csv": partial(_delimited, delimiter=","),
     ".tsv": partial(_delimited, delimiter="\t"),
     ".xlsx": _workbook,
+    ".parquet": _parquet,
+    ".json": _json_array,
 }

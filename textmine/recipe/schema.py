@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from ..component import Options, option, options_of, settings
 from ..contracts import Classifier, Metric, Model
 from ..corpus.documents import Columns, Corpus
+from ..corpus.sources import Source as CorpusSource
 from ..corpus.sources import find_sources
 from ..decision.rules import Decision
 from ..features.vocabulary import Vocabulary
@@ -21,6 +23,8 @@ from ..text.languages import guess_language
 from ..text.tokenizer import Tokenizer
 from .builder import Builder
 from .source import Key, Source
+
+_FILE_NAME = re.compile(r"^\S+\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|gz)$")
 
 
 class Data(Columns):
@@ -67,6 +71,7 @@ class Recipe(Options):
 
     _builder: Builder
     _pair: Pair
+    _tables: dict[str, Any]
 
     @classmethod
     def load(
@@ -74,6 +79,7 @@ class Recipe(Options):
     ) -> Recipe:
         """Read and check a YAML file or a mapping, and fill in what it leaves out."""
         source = Source(recipe) if isinstance(recipe, Mapping) else Source.read(Path(recipe))
+        tables = _take_tables(source) if isinstance(recipe, Mapping) else {}
         for setting in overrides:
             source.override(setting)
         builder = Builder(source, Registry())
@@ -82,7 +88,7 @@ class Recipe(Options):
                 builder.value(options_of(cls)["plugins"], files, ("plugins",))
             )
         built = builder.options(cls, source.values)
-        built._builder = builder
+        built._builder, built._tables = builder, tables
         built._complete()
         return built
 
@@ -115,7 +121,14 @@ class Recipe(Options):
     def corpus(self, part: str) -> Corpus:
         """The documents of `train`, `unlabelled` or `test`."""
         language = self.tokenizer.language if self.tokenizer else ""
-        return Corpus(getattr(self.data, part), self.data, language, labelled=part != "unlabelled")
+        paths = getattr(self.data, part)
+        in_memory = part in self._tables
+        sources = (
+            [CorpusSource(Path(f"data.{part}"), table=self._tables[part])]
+            if in_memory
+            else find_sources(paths)
+        )
+        return Corpus(sources, self.data, language, labelled=part != "unlabelled")
 
     def _complete(self) -> None:
         if not (self.data.train or self.ontology):
@@ -153,11 +166,39 @@ class Recipe(Options):
         language = guess_language(document.text for document in documents)
         if language is None and self.ontology and self.ontology.language:
             language = self.ontology.language.split("-")[0].lower()
-        tokenizers = self.registry.components("tokenizer")
         if language is None:
-            names = ", ".join(tokenizer.name for tokenizer in tokenizers)
+            names = ", ".join(tokenizer.name for tokenizer in self.registry.components("tokenizer"))
             raise self.error(
                 (), f"the language of the data is unclear. Name a `tokenizer`: {names}."
             )
-        own = next((t.name for t in tokenizers if t.language == language), None)
-        return self.build("tokenizer", own or {"name": "snowball", "language": language})
+        return self.build("tokenizer", tokenizer_for(language, self.registry))
+
+
+def tokenizer_for(language: str, registry: Registry) -> str | dict[str, str]:
+    """The language's own tokenizer, or else Snowball, as a recipe would name it."""
+    own = (cls.name for cls in registry.components("tokenizer") if cls.language == language)
+    return next(own, None) or {"name": "snowball", "language": language}
+
+
+def _take_tables(source: Source) -> dict[str, Any]:
+    """The parts of a Python recipe's data that are in memory. A name takes the place of each."""
+
+    def is_path(item: Any) -> bool:
+        return isinstance(item, os.PathLike) or (
+            isinstance(item, str) and (os.path.exists(item) or bool(_FILE_NAME.search(item)))
+        )
+
+    data = source.values.get("data")
+    tables = {}
+    for part in ("train", "unlabelled", "test") if isinstance(data, Mapping) else ():
+        value = data.get(part)
+        if isinstance(value, list | tuple):
+            # Plain strings are texts only where texts make sense, and if none could be a path.
+            texts = part == "unlabelled" and len(value) > 1 and not any(map(is_path, value))
+            if texts or any(isinstance(item, dict | tuple | list) for item in value[:1]):
+                tables[part] = value
+        elif hasattr(value, "shape"):
+            tables[part] = value
+    if tables:
+        source.values = {**source.values, "data": {**data, **dict.fromkeys(tables, "(in memory)")}}
+    return tables

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,11 +12,11 @@ import yaml
 
 from ..errors import TextmineError
 from ..files import read_lines
+from ..limits import RECIPE_CHARACTERS, RECIPE_LEVELS, RECIPE_VALUES
 
 Key = tuple[str | int, ...]
 
-MOST_VALUES = 100_000
-MOST_DEPTH = 30
+_CURLY_QUOTED = re.compile("^[“‘](.*)[”’]$")
 _NOTHING = {"", "~", "null", "Null", "NULL"}
 
 
@@ -30,7 +32,16 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> Source:
-        source = cls.parse("".join(read_lines(path)), str(path))
+        text = ""
+        for line in read_lines(path):
+            # Web pages and word processors put no-break spaces where YAML needs plain ones.
+            text += line.replace("\xa0", " ")
+            if len(text) > RECIPE_CHARACTERS:
+                raise TextmineError(
+                    f"{path}: a recipe has at most {RECIPE_CHARACTERS:,} characters. Is this the "
+                    "right file?"
+                )
+        source = cls.parse(text, str(path))
         source.folder = path.absolute().parent
         return source
 
@@ -72,7 +83,15 @@ class Source:
         self.overridden.append(key)
 
     def path(self, key: Key, value: str | Path) -> Path:
-        return (Path.cwd() if self._is_overridden(key) else self.folder) / Path(value).expanduser()
+        if str(value) == "-":
+            return Path("-")  # Standard input.
+        if "\0" in str(value):
+            raise self.error(key, "a path cannot hold a null character.")
+        folder = Path.cwd() if self._is_overridden(key) else self.folder
+        path, windows = (
+            folder / os.path.expanduser(v) for v in (value, str(value).replace("\\", "/"))
+        )
+        return path if os.path.exists(path) else windows
 
     def _is_overridden(self, key: Key) -> bool:
         return any(key[: len(overridden)] == overridden for overridden in self.overridden)
@@ -89,14 +108,17 @@ class Source:
 
     def _plain(self, node: yaml.Node, key: Key) -> Any:
         self.lines.setdefault(key, node.start_mark.line + 1)
-        if len(self.lines) > MOST_VALUES or len(key) > MOST_DEPTH:
+        if len(self.lines) > RECIPE_VALUES or len(key) > RECIPE_LEVELS:
             raise self.error(
                 key[:1],
-                f"with its aliases written out, the recipe has over {MOST_VALUES:,} values or over "
-                f"{MOST_DEPTH} levels. Keep long lists of words in files.",
+                f"with its aliases written out, the recipe has over {RECIPE_VALUES:,} values or "
+                "over "
+                f"{RECIPE_LEVELS} levels. Keep long lists of words in files.",
             )
         if isinstance(node, yaml.ScalarNode):
-            return None if node.style is None and node.value in _NOTHING else node.value
+            if node.style is not None:
+                return node.value
+            return None if node.value in _NOTHING else _CURLY_QUOTED.sub(r"\1", node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, (*key, i)) for i, item in enumerate(node.value)]
         values: dict[str, Any] = {}

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from ..corpus.labels import label_key
 from ..errors import choices
+from ..limits import ONTOLOGY_LEVELS
 from .concepts import Concept
 from .taxonomy import Keyword, Taxonomy, levels, top_nodes
 
@@ -59,6 +60,8 @@ def select(
     else:
         tops = top_nodes(list(live), parents.__getitem__, children.__getitem__)
     level = levels(tops, children.__getitem__)
+    if max(level.values()) > ONTOLOGY_LEVELS:
+        raise ValueError(f"its hierarchy is over {ONTOLOGY_LEVELS} levels deep. Check the parents.")
     ids = sorted(i for i in level if not depth or level[i] <= depth)
     place = {i: k for k, i in enumerate(ids)}
 

@@ -1,0 +1,94 @@
+"""What every reader of tables shares: rows, the header, and cells as text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, time
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import TextmineError
+
+Row = dict[str, Any]
+Rows = Iterator[tuple[int, Row]]
+"""Rows, each with the line on which it starts, or else its number."""
+
+TITLE_LINES = 30
+"""The header is looked for among this many rows."""
+
+
+class WholeFile(Row):
+    """The one row of a file that is a single document."""
+
+
+class Layout(NamedTuple):
+    """What a reader is told beforehand."""
+
+    columns: Sequence[str]
+    """The header is the first row that has one of these. A format without names uses the first."""
+    encoding: str | None = None
+    language: str = ""
+    labels: str = "labels"
+    whole_files: bool = True
+    """Whether a text file that looks like no table is one document."""
+
+    def is_header(self, cells: Iterable[str]) -> bool:
+        return not {column_key(c) for c in self.columns}.isdisjoint(map(column_key, cells))
+
+    def find_header(self, records: Sequence[Sequence[str]]) -> tuple[tuple[int, ...], int]:
+        """How much some records look like a table, for comparison, and which is its header."""
+        filled = [sum(bool(cell.strip()) for cell in record) for record in records]
+        named = [i for i, record in enumerate(records) if self.is_header(record)]
+        if named:  # A title may be just a column's name, so a fuller row with the name wins.
+            place = next((i for i in named if filled[i] > 1), named[0])
+            return (2, filled[place] > 1, -place, filled[place]), place
+        widths = Counter(
+            len(record) for record, count in zip(records, filled, strict=True) if count > 1
+        )
+        if not widths:
+            return (0, any(filled)), next((i for i, count in enumerate(filled) if count), 0)
+        width, agreeing = widths.most_common(1)[0]
+        most = max(
+            count for record, count in zip(records, filled, strict=True) if len(record) == width
+        )
+        place = next(
+            i for i, r in enumerate(records) if len(r) == width and filled[i] > max(most * 0.6, 1)
+        )
+        return (int(2 * agreeing >= sum(map(bool, filled))), agreeing > 1, agreeing, width), place
+
+
+def column_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def cell_text(value: Any) -> str:
+    """A number, a date or an empty cell, as the text that the user sees."""
+    if value is None or value != value:  # pandas writes NaN for an empty cell.
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def named_rows(path: Path, records: Iterator[tuple[int, list[str]]]) -> Rows:
+    """Rows keyed by the first record. Blank rows, and repeats of the header, are no rows."""
+    line, header = next(records, (0, []))
+    names = [cell.strip() or f"column {i}" for i, cell in enumerate(header, 1)]
+    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+    if twice := [key for key, count in Counter(map(column_key, names)).items() if count > 1]:
+        raise TextmineError(f"{path}, line {line}: two columns are named {twice[0]!r}. Rename one.")
+    for line, cells in records:
+        if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
+            raise TextmineError(
+                f"{path}, line {line}: {len(cells)} cells under {len(names)} column names. "
+                "Put quotation marks around any cell that holds the separator."
+            )
+        # No cells at all is how a reader marks a row that was written as empty on purpose.
+        if not cells or (any(map(str.strip, cells)) and (cells != header or len(cells) == 1)):
+            row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
+            for name in unnamed:
+                if not row[name].strip():
+                    del row[name]
+            yield line, row

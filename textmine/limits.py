@@ -1,0 +1,17 @@
+"""The limits on input, all far above real use. Past one, reading stops at once."""
+
+DOCUMENT_CHARACTERS = 50_000_000
+UNPACKED_RATIO, UNPACKED_BYTES = 200, 256 << 20
+"""A packed file may unpack to the greater of so many times its size and so many bytes."""
+RECIPE_CHARACTERS, RECIPE_VALUES, RECIPE_LEVELS = 1_000_000, 100_000, 30
+ONTOLOGY_LEVELS = 200
+
+
+def most_unpacked(size: int) -> int:
+    return max(UNPACKED_RATIO * size, UNPACKED_BYTES)
+
+
+TOO_LONG = f"a document or line may have {DOCUMENT_CHARACTERS:,} characters at most. Split it."
+TOO_PACKED = (
+    f"it unpacks to over {UNPACKED_BYTES >> 20} MB and over {UNPACKED_RATIO} times its size"
+)

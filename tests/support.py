@@ -4,10 +4,13 @@ import csv
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -122,3 +125,16 @@ def noisy_rows(seed, documents, several=False, labels=4):
         words = random.choice(80, random.integers(3, 8) * len(own), p=topics[own].mean(axis=0))
         rows.append((" ".join(f"w{w}x" for w in words), ";".join(f"k{k}" for k in own)))
     return rows
+
+
+@contextmanager
+def served(*arguments):
+    """A server of ours on a free loopback port: its process, and a client for it."""
+    command = [sys.executable, "-m", "textmine", "serve", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http://[^/]+", server.stdout.readline())[0]
+            with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+                yield server, client
+        finally:
+            server.kill()

@@ -44,6 +44,7 @@ from .text.words import WordTokenizer as WordTokenizer
 from .training import train as train
 
 __version__: str
+from .contracts import Suggests as Suggests
 from .decision.logistic import Logistic as Logistic
 from .decision.scales import evidence as evidence
 from .features.embedding import k_means as k_means

@@ -163,6 +163,14 @@ class HeldOut(Protocol):
         """Its scores for the folds' rows, each from a fit that had not seen the row's labels."""
 
 
+@runtime_checkable
+class Suggests(Protocol):
+    """The capability of a model that proposes keywords, which the workbench then offers."""
+
+    def suggested_keywords(self) -> Sequence[list[str]]:
+        """Words for each label, best first."""
+
+
 class Classifier(Component):
     """A rule from a fitted model and features to a score per label."""
 

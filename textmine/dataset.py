@@ -11,6 +11,7 @@ import numpy as np
 from .arrays import Array, Sparse, indicator
 from .corpus.documents import Document
 from .corpus.labels import label_ids, label_key
+from .edits import digest
 from .errors import choices, some
 from .features.characters import BLOCKS, BUCKETS, count_grams
 from .features.counting import TermCounter
@@ -25,10 +26,12 @@ from .text.kernels import digests
 if TYPE_CHECKING:
     from .recipe.schema import Recipe
     from .taxonomy.taxonomy import Taxonomy
+    from .text.tokenizer import Tokenizer
+    from .text.tokens import Tokens
 
 
 class Dataset:
-    """A row for each document. It holds no text, and nothing that is learned."""
+    """A row for each document. It holds nothing that is learned."""
 
     terms: Array
     counts: Sparse
@@ -51,39 +54,89 @@ class Dataset:
     labels: Sparse
     """Documents by `label_ids`."""
     train: Array
-    """The labelled rows of `data.train`."""
+    """The rows that have a label, from `data.train` or from an edit."""
     unlabelled: Array
-    """The rows of `data.unlabelled`, and those of `data.train` that have no label."""
+    """The other rows of `data.train` and `data.unlabelled`."""
     test: Array
     """The labelled rows of `data.test`."""
 
-    def __init__(self, recipe: Recipe, parts: Sequence[str], needs: Set[str]) -> None:
-        """Read some of `train`, `unlabelled` and `test`, which come in that order."""
-        self.notes: list[str] = []
-        self.taxonomy: Taxonomy | None = None
-        if recipe.ontology:
-            self.taxonomy = recipe.ontology.load(recipe.registry, recipe.tokenizer.language)
-        spellings, part_of = self._count(recipe, parts, needs)
-        self._number_labels(spellings, int((part_of != "test").sum()))
-        labelled = np.diff(self.labels.indptr) > 0
-        self.train = np.flatnonzero(labelled & (part_of == "train"))
-        self.unlabelled = np.flatnonzero(~labelled & (part_of != "test"))
-        self.test = np.flatnonzero(labelled & (part_of == "test"))
-        self.barred = [k for name in recipe.decision.never for k in self._find(name, recipe)]
-        """The labels of the recipe's `decision.never`."""
+    def __init__(
+        self, recipe: Recipe, parts: Sequence[str], needs: Set[str], keep: bool = False
+    ) -> None:
+        """Read some of `train`, `unlabelled` and `test`, which come in that order.
 
-        for part, rows in (("train", self.train), ("test", self.test)):
-            required = part == "test" or "labels" in needs or not self.taxonomy
-            if required and (part_of == part).any() and not len(rows):
-                raise recipe.error(
-                    ("data", part),
-                    "no document has a label. Fill in the labels, or give a folder per label.",
-                )
-        if not self.taxonomy and len(np.unique(self.labels[self.train].indices)) < 2:
-            raise recipe.error(
-                ("data", "train"), "every document has the same label. Two labels are the least."
+        With `keep` it holds the documents and their tokens too, so that it can be revised.
+        """
+        self._needs = needs
+        self.taxonomy: Taxonomy | None = recipe.taxonomy()
+        self.documents: list[Document] = []
+        self._tokens: list[Tokens] = []
+        self.starts: dict[str, tuple[int, int]] = {}
+        """Each part's first row, and the row after its last."""
+        corpora = {part: recipe.corpus(part) for part in parts}
+        recipe.tokenizer.prepare()
+        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
+        counter, self.spellings = TermCounter(), Spellings()
+        grams = list(BLOCKS) if "characters" in needs else []
+        stacks = [RowStack() for _ in ("terms", *grams)]
+        keywords = (
+            _KeywordBlocks(self.taxonomy, tokenizer, counter) if "keywords" in needs else None
+        )
+
+        def count(item: tuple[str, list[Document]]) -> Any:
+            tokens = tokenizer.tokenize([document.text for document in item[1]])
+            matrices = [
+                counter.count(tokens),
+                *(count_grams(tokens, name, tokenizer.spaced) for name in grams),
+            ]
+            return (
+                item,
+                tokens,
+                matrices,
+                keywords and keywords.matcher.count(tokens),
+                digests(tokens.codes, tokens.offsets),
             )
-        self._remark(needs, int((~labelled & (part_of == "test")).sum()))
+
+        batches = ((part, batch) for part in parts for batch in corpora[part].batches())
+        self._given: list[Sequence[str]] = []
+        self.text_digests: list[str] = []
+        """Of the rows before the test data, as edits name them, if any could."""
+        hashes = [np.empty(0, np.uint64)]
+        for (part, documents), tokens, matrices, matches, hashed in track(
+            map_ordered(count, batches), "Reading", lambda item: len(item[-1])
+        ):
+            for stack, matrix in zip(stacks, matrices, strict=True):
+                stack.add(matrix)
+            if keywords:
+                keywords.add(matches)
+            start = self.starts.get(part, (len(self._given), 0))[0]
+            self._given += [document.labels for document in documents]
+            self.starts[part] = start, len(self._given)
+            hashes.append(hashed)
+            if tokenizer.spaced and part != "test":
+                self.spellings.add(tokens)
+            if (keep or recipe.edits.labels) and part != "test":
+                self.text_digests += [digest(document.text) for document in documents]
+            if keep:
+                self.documents += documents
+                self._tokens.append(tokens)
+                self._tokenizer, self._counter = tokenizer, counter
+
+        self.terms, self.digests = counter.terms, np.concatenate(hashes)
+        self.counts = stacks[0].matrix(len(self.terms))
+        self.grams = {
+            name: stack.matrix(BUCKETS) for name, stack in zip(grams, stacks[1:], strict=True)
+        }
+        self._settle(recipe, keywords)
+
+    def revise(self, recipe: Recipe) -> None:
+        """Follow the recipe's edits. Only keywords are matched again, if they changed."""
+        before, self.taxonomy, keywords = self.taxonomy, recipe.taxonomy(), None
+        if "keywords" in self._needs and self.taxonomy != before:
+            keywords = _KeywordBlocks(self.taxonomy, self._tokenizer, self._counter)
+            for matches in map_ordered(keywords.matcher.count, self._tokens):
+                keywords.add(matches)
+        self._settle(recipe, keywords)
 
     @property
     def multilabel(self) -> bool:
@@ -94,76 +147,45 @@ class Dataset:
         """The labels that name no concept of the taxonomy."""
         return self.label_ids[len(self.taxonomy) :] if self.taxonomy else []
 
-    def _count(
-        self, recipe: Recipe, parts: Sequence[str], needs: Set[str]
-    ) -> tuple[list[Sequence[str]], Array]:
-        """Tokenize and count. Returns each document's labels as they are spelled, and its part."""
-        corpora = {part: recipe.corpus(part) for part in parts}
-        recipe.tokenizer.prepare()
-        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
-        counter, spellings = TermCounter(), Spellings()
-        grams = list(BLOCKS) if "characters" in needs else []
-        blocks = {name: RowStack() for name in ("terms", *grams)}
-        matcher = None
-        if "keywords" in needs:
-            keywords, excludes = (
-                (self.taxonomy.keywords, self.taxonomy.excludes) if self.taxonomy else ([], [])
-            )
-            self.matching = {
-                "keywords": keywords,
-                "excludes": excludes,
-                "concepts": len(self.taxonomy or ()),
-            }
-            matcher = Matcher(keywords, excludes, len(self.taxonomy or ()), tokenizer)
+    def _settle(self, recipe: Recipe, keywords: _KeywordBlocks | None) -> None:
+        """Everything that depends on the taxonomy or on the labels."""
+        self.notes: list[str] = []
+        if keywords:
+            self.matching, matcher = keywords.matching, keywords.matcher
             self.keyword_patterns, self.counted_keywords = matcher.patterns, matcher.counted
-            keyword_terms = RowStack()
-            keyword_terms.add(
-                counter.count(
-                    tokenizer.tokenize(
-                        [
-                            p.text * (not p.exact and not p.prefix)
-                            for p in map(parse, (k.text for k in keywords))
-                        ]
-                    )
-                )
-            )
-            blocks |= {"keywords": RowStack(np.float32), "excluded": RowStack(bool)}
-
-        def count(item: tuple[str, list[Document]]) -> Any:
-            tokens = tokenizer.tokenize([document.text for document in item[1]])
-            matrices = [counter.count(tokens)]
-            matrices += [count_grams(tokens, name, tokenizer.spaced) for name in grams]
-            matrices += matcher.count(tokens) if matcher else ()
-            return item, tokens, matrices, digests(tokens.codes, tokens.offsets)
-
-        batches = ((part, batch) for part in parts for batch in corpora[part].batches())
-        labels: list[Sequence[str]] = []
-        part_of, hashes = [], [np.empty(0, np.uint64)]
-        for (part, documents), tokens, matrices, digest in track(
-            map_ordered(count, batches), "Reading", lambda item: len(item[3])
-        ):
-            for block, matrix in zip(blocks.values(), matrices, strict=True):
-                block.add(matrix)
-            labels += [document.labels for document in documents]
-            part_of += [part] * len(documents)
-            hashes.append(digest)
-            if tokenizer.spaced and part != "test":
-                spellings.add(tokens)
-
-        self.terms, self.spellings, self.digests = (
-            counter.terms,
-            spellings,
-            np.concatenate(hashes),
+            self.keywords = keywords.counts.matrix(len(self.matching["keywords"]))
+            self.excluded = keywords.excluded.matrix(self.matching["concepts"])
+            self.keyword_terms = keywords.terms
+            self.keyword_terms.resize(keywords.terms.shape[0], len(self.terms))
+        spellings = list(self._given)
+        for row, name in enumerate(self.text_digests):
+            spellings[row] = recipe.edits.labels.get(name, spellings[row])
+        training_rows = self.starts.get("test", (len(spellings), 0))[0]
+        self._number_labels(spellings, training_rows)
+        labelled, in_test = (
+            np.diff(self.labels.indptr) > 0,
+            np.arange(len(spellings)) >= training_rows,
         )
-        self.counts = blocks["terms"].matrix(len(self.terms))
-        self.grams = {name: blocks[name].matrix(BUCKETS) for name in grams}
-        if matcher:
-            self.keywords, self.excluded = (
-                blocks["keywords"].matrix(len(keywords)),
-                blocks["excluded"].matrix(len(self.taxonomy or ())),
+        self.train, self.unlabelled = (
+            np.flatnonzero(labelled & ~in_test),
+            np.flatnonzero(~labelled & ~in_test),
+        )
+        self.test = np.flatnonzero(labelled & in_test)
+        self.barred = [k for name in recipe.decision.never for k in self._find(name, recipe)]
+        """The labels of the recipe's `decision.never`."""
+
+        for part, rows in (("train", self.train), ("test", self.test)):
+            required = part == "test" or "labels" in self._needs or not self.taxonomy
+            if required and part in self.starts and not len(rows):
+                raise recipe.error(
+                    ("data", part),
+                    "no document has a label. Fill in the labels, or give a folder per label.",
+                )
+        if not self.taxonomy and len(np.unique(self.labels[self.train].indices)) < 2:
+            raise recipe.error(
+                ("data", "train"), "every document has the same label. Two labels are the least."
             )
-            self.keyword_terms = keyword_terms.matrix(len(self.terms))
-        return labels, np.array(part_of, object)
+        self._remark(self._needs, int((~labelled & in_test).sum()))
 
     def _number_labels(self, spellings: list[Sequence[str]], training_rows: int) -> None:
         ids = label_ids(spellings, training_rows)
@@ -222,3 +244,27 @@ class Dataset:
         ):
             if count:
                 self.notes.append(f"{remark}: {count:,}.")
+
+
+class _KeywordBlocks:
+    """A taxonomy's matcher, and its matches as they come."""
+
+    def __init__(
+        self, taxonomy: Taxonomy | None, tokenizer: Tokenizer, counter: TermCounter
+    ) -> None:
+        keywords, excludes = (taxonomy.keywords, taxonomy.excludes) if taxonomy else ([], [])
+        self.matching: dict[str, Any] = {
+            "keywords": keywords,
+            "excludes": excludes,
+            "concepts": len(taxonomy or ()),
+        }
+        self.matcher = Matcher(**self.matching, tokenizer=tokenizer)
+        patterns = (parse(keyword.text) for keyword in keywords)
+        self.terms = counter.count(
+            tokenizer.tokenize([p.text * (not p.exact and not p.prefix) for p in patterns])
+        )
+        self.counts, self.excluded = RowStack(np.float32), RowStack(bool)
+
+    def add(self, matches: tuple[Sparse, Sparse]) -> None:
+        self.counts.add(matches[0])
+        self.excluded.add(matches[1])

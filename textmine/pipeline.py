@@ -22,6 +22,7 @@ from .corpus.layout import Row
 from .corpus.sources import Source as CorpusSource
 from .decision.rules import Decision, Ranking
 from .errors import TextmineError, choices
+from .explanation import explain
 from .features.blocks import Features
 from .features.characters import CharacterGrams
 from .features.vocabulary import Vocabulary
@@ -84,13 +85,34 @@ class Pipeline(Component):
         batches = Corpus([source], Columns(text=data["text"], id=data["id"])).batches()
         return [p for batch in map_ordered(lambda b: self._predict(b, top), batches) for p in batch]
 
-    def stream(self, corpus: Corpus, top: int | None = None) -> Iterator[list[Row]]:
+    def explain(self, text: str, label: str | None = None, words: int = 10) -> dict[str, Any]:
+        """A text's prediction, and the words `for` and `against` its best label or the one named.
+
+        Each has its `word`, `weight` and `spans`. A topic model adds its `mixture` of labels.
+        """
+        prediction = self.predict([text])[0]
+        if label is None:
+            label = next(
+                iter(prediction["labels"] or self.predict([text], top=1)[0]["labels"]), None
+            )
+        return {
+            **prediction,
+            **explain(self, text, None if label is None else self.number(label), words),
+        }
+
+    def stream(
+        self, batches: Iterable[list[Document]], top: int | None = None, explained: bool = False
+    ) -> Iterator[list[Row]]:
         """Batches of predictions, each with its document's own columns."""
 
         def rows(batch: list[Document]) -> list[Row]:
-            return list(map(_beside, self._predict(batch, top), batch))
+            predictions: list[Any] = self._predict(batch, top)
+            for prediction, document in zip(predictions, batch, strict=True) if explained else ():
+                label = self.number(prediction["labels"][0]) if prediction["labels"] else None
+                prediction["explanation"] = explain(self, document.text, label, 10)
+            return list(map(_beside, predictions, batch))
 
-        return map_ordered(rows, corpus.batches())
+        return map_ordered(rows, batches)
 
     def with_decision(self, **options: Any) -> Pipeline:
         """A copy with some keys of the recipe's `decision` changed. It shares the model."""
@@ -102,16 +124,7 @@ class Pipeline(Component):
         )
         vars(decision).update(self.decision_.state())
         if "never" in options:
-            numbers = {
-                label_key(s): k
-                for names in (self.names_, self.labels_)
-                for k, s in enumerate(names)
-            }
-            if unknown := [name for name in decision.never if label_key(name) not in numbers]:
-                raise TextmineError(
-                    f"no label is named {unknown[0]!r}. {choices(unknown[0], self.names_)}"
-                )
-            decision.barred_ = [numbers[label_key(name)] for name in decision.never]
+            decision.barred_ = list(map(self.number, decision.never))
         if decision.problem:
             raise TextmineError(decision.problem)
         pipeline = copy(self)
@@ -141,12 +154,33 @@ class Pipeline(Component):
 
         def rank_slice(start: int) -> Ranking:
             part = features if len(features) <= rows else features[start : start + rows]
-            return self.decision_.rank(self._score(part), self.pair_.scale, part, depth)
+            return self.decision_.rank(self.scores(part), self.pair_.scale, part, depth)
 
         rankings = list(map_ordered(rank_slice, range(0, len(features), rows)))
         return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
 
-    def _score(self, features: Features) -> Array:
+    def keyword_spans(self, tokens: Tokens) -> list[tuple[int, int]]:
+        """Where keywords occur in the batch's `codes`."""
+        if not self.keywords_:
+            return []
+        matches = self._matcher.find(tokens)
+        return list(zip(matches.starts.tolist(), matches.ends.tolist(), strict=True))
+
+    def number(self, label: str) -> int:
+        """The place in `labels_` of a label's id or name."""
+        if (number := self._numbers.get(label, self._numbers.get(label_key(label)))) is None:
+            raise TextmineError(f"no label is named {label!r}. {choices(label, self.names_)}")
+        return number
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        loose = {
+            label_key(s): k for names in (self.names_, self.labels_) for k, s in enumerate(names)
+        }
+        return loose | {label: k for k, label in enumerate(self.labels_)}
+
+    def scores(self, features: Features) -> Array:
+        """Documents by labels, on the pair's scale, before any calibration."""
         scores = self.pair_.score(features)
         if features.excluded is not None:
             scores[features.excluded.nonzero()] = self.pair_.lowest
@@ -221,7 +255,7 @@ def _why(text: str, features: Features, ranking: Ranking, row: int) -> str:
 def _beside(prediction: Any, document: Document) -> Row:
     """A prediction, then the user's columns, renamed where they would clash with its keys."""
     for name, value in document.columns.items():
-        if name.lower() in Prediction.__annotations__:
+        if name.lower() in Prediction.__annotations__ or name in prediction:
             name = f"input_{name}"
             while name in document.columns:
                 name = f"input_{name}"

@@ -14,8 +14,10 @@ import numpy as np
 from .arrays import Array, indicator, release_memory
 from .contracts import Training
 from .dataset import Dataset
+from .features.blocks import Features
 from .features.characters import CharacterGrams
 from .features.counting import select
+from .features.vocabulary import Vocabulary
 from .keywords.health import KeywordHealth
 from .pair import Pair
 from .pipeline import Pipeline
@@ -26,29 +28,40 @@ from .taxonomy.taxonomy import Taxonomy
 class Trainer:
     """Learns from the given rows and nothing else. Pairs with equal models share one fit."""
 
+    vocabulary: Vocabulary
+    _columns: Array
+    _grams: dict[str, CharacterGrams]
+
     def __init__(
-        self, recipe: Recipe, dataset: Dataset, labelled: Array, unlabelled: Array, needs: Set[str]
+        self,
+        recipe: Recipe,
+        dataset: Dataset,
+        labelled: Array,
+        unlabelled: Array,
+        needs: Set[str],
+        earlier: Trainer | None = None,
     ) -> None:
-        """`needs` are those of the models that it will fit."""
-        release_memory()
-        self.recipe, self.dataset = recipe, dataset
-        self._labelled = labelled
+        """`needs` are those of the models that it will fit.
+
+        An `earlier` trainer of the same documents lends what depends on their text alone.
+        """
+        self.recipe, self.dataset, self._labelled = recipe, dataset, labelled
         self._with_keywords = "keywords" in needs
-        rows = np.concatenate([labelled, unlabelled]) if "unlabelled" in needs else labelled
-        self.vocabulary = deepcopy(recipe.vocabulary)
-        if "terms" in needs:
-            always = np.unique(dataset.keyword_terms.indices) if self._with_keywords else None
-            self._columns = self.vocabulary.fit(dataset.counts, rows, dataset.terms, always)
-            if not len(self._columns):
-                raise recipe.error(
-                    ("data",),
-                    "the training documents have no term. Check the text column, the tokenizer "
-                    "and `vocabulary.min_documents`.",
-                )
+        self.rows: Array = np.union1d(labelled, unlabelled) if "unlabelled" in needs else labelled
+        rows = self.rows
+        self._text: Features | None = None
+        if earlier and np.array_equal(earlier.rows, rows):
+            self.vocabulary, self._columns, self._grams = (
+                earlier.vocabulary,
+                earlier._columns,
+                earlier._grams,
+            )
+            self._text = earlier._text
         else:
-            self.vocabulary.terms_, self._columns = [], np.empty(0, np.int32)
-        grams = dataset.grams if "characters" in needs else {}
-        self._grams = {name: CharacterGrams().fit(counts, rows) for name, counts in grams.items()}
+            release_memory()
+            self._choose_columns(needs)
+            self._text = self._text_features(rows)
+            release_memory()
         concepts = np.arange(
             len(dataset.taxonomy or ()) * (not needs.isdisjoint({"keywords", "ontology"}))
         )
@@ -56,18 +69,39 @@ class Trainer:
         """The dataset's number for each label that can be learned."""
         self.training = self.view(rows, dataset.taxonomy if len(concepts) else None)
         self._fitted: dict[str, tuple[Pair, float]] = {}
-        release_memory()
+
+    def _choose_columns(self, needs: Set[str]) -> None:
+        dataset = self.dataset
+        self.vocabulary = deepcopy(self.recipe.vocabulary)
+        self.vocabulary.terms_, self._columns = [], np.empty(0, np.int32)
+        if "terms" in needs:
+            always = np.unique(dataset.keyword_terms.indices) if self._with_keywords else None
+            self._columns = self.vocabulary.fit(dataset.counts, self.rows, dataset.terms, always)
+            if not len(self._columns):
+                raise self.recipe.error(
+                    ("data",),
+                    "the training documents have no term. Check the text column, the tokenizer "
+                    "and `vocabulary.min_documents`.",
+                )
+        grams = dataset.grams if "characters" in needs else {}
+        self._grams = {
+            name: CharacterGrams().fit(counts, self.rows) for name, counts in grams.items()
+        }
+
+    def _text_features(self, rows: Array) -> Features:
+        if rows is self.rows and self._text is not None:
+            return self._text
+        grams = {
+            name: select(self.dataset.grams[name], rows, g.buckets_).terms
+            for name, g in self._grams.items()
+        }
+        return replace(select(self.dataset.counts, rows, self._columns), **grams)
 
     def view(self, rows: Array, taxonomy: Taxonomy | None = None) -> Training:
         """Any rows of the dataset, as the models would see them."""
         dataset = self.dataset
-        features = select(dataset.counts, rows, self._columns)
-        for name, grams in self._grams.items():
-            features = replace(
-                features, **{name: select(dataset.grams[name], rows, grams.buckets_).terms}
-            )
         training = Training(
-            features,
+            self._text_features(rows),
             dataset.labels[rows][:, self.labels],
             [dataset.label_ids[k] for k in self.labels],
             self.vocabulary.terms_,
@@ -125,7 +159,9 @@ def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeli
         recipe = Recipe.load(recipe)
     needs = recipe.model.needs
     dataset = Dataset(
-        recipe, ["train", "unlabelled"] if "unlabelled" in needs else ["train"], needs
+        recipe,
+        ["train", "unlabelled"] if "unlabelled" in needs or recipe.edits.labels else ["train"],
+        needs,
     )
     pipeline = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(
         recipe.pairs[0]

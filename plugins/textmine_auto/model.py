@@ -4,7 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from textmine import Array, Features, Model, Pair, Table, TextmineError, Training, evidence, option
+from textmine import (
+    Array,
+    Features,
+    Model,
+    Pair,
+    Suggests,
+    Table,
+    TextmineError,
+    Training,
+    evidence,
+    option,
+)
 
 from .blend import Blend
 from .stack import Stack
@@ -83,6 +94,13 @@ class Auto(Model):
 
     def held_out_scores(self) -> Array:
         return self._held_out
+
+    def suggested_keywords(self) -> list[list[str]]:
+        for member in self.members_:
+            if isinstance(member.model_, Suggests):
+                words = dict(zip(member.taught_, member.model_.suggested_keywords(), strict=True))
+                return [words.get(k, []) for k in range(member.width_)]
+        return []
 
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
         tables = [

@@ -46,6 +46,9 @@ class Seeded(Model):
     def score(self, features: Features) -> Array:
         return self.method_.score(features, self.vectors_.transform(features))
 
+    def suggested_keywords(self) -> list[list[str]]:
+        return self.suggested_
+
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
         rows = [
             [n, "; ".join(words)]

@@ -1,11 +1,11 @@
-"""What `seeded` learns from the text alone. Fits that differ only in their labels share it."""
+"""What `seeded` learns from the text alone. Fits with other labels or keywords share it."""
 
-from weakref import WeakKeyDictionary
+import weakref
+from typing import ClassVar
 
 import numpy as np
 
 from textmine import (
-    Features,
     Sparse,
     Training,
     indicator,
@@ -24,7 +24,7 @@ _DIMENSIONS = 200
 class Space:
     """The documents' vectors and, once `embed` is called, their LSA embedding."""
 
-    _shared: "WeakKeyDictionary[Features, Space]" = WeakKeyDictionary()
+    _shared: ClassVar[dict[tuple[int, int], "Space"]] = {}
 
     def __init__(self, training: Training) -> None:
         self.seed = training.seed
@@ -34,10 +34,11 @@ class Space:
 
     @classmethod
     def of(cls, training: Training) -> "Space":
-        space = cls._shared.get(training.features)
-        if space is None or space.seed != training.seed:
-            space = cls._shared[training.features] = cls(training)
-        return space
+        key = id(training.features.terms), training.seed
+        if key not in cls._shared:
+            cls._shared[key] = cls(training)
+            weakref.finalize(training.features.terms, cls._shared.pop, key, None)
+        return cls._shared[key]
 
     def embed(self, least_dimensions: int) -> None:
         x = self.x

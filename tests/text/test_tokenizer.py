@@ -78,3 +78,10 @@ def test_language_is_guessed_only_when_clear():
     assert guess_language(["今天的股市大幅上涨"]) == "zh"
     assert guess_language(["今日の株式市場は上がりました"]) is None
     assert guess_language(["zzz qqq"]) is guess_language([]) is None
+
+
+def test_long_words_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(tokenizer_module, "_REMEMBERED", 10)
+    english = tokenizer("english")
+    assert english.terms("a." + "b" * 500) == ["a." + "b" * 500]
+    assert (english.tokenize(["ox"]).lexicon.forms, english._parts) == (["ox"], {})

@@ -13,7 +13,7 @@ from .. import __version__, progress
 from ..errors import TextmineError, printable
 from ..files import refuse_overwrite, replacing
 from .arguments import AsJson, Encoding, Overrides, PluginFiles, RecipeFile
-from .predicting import predict, suggest
+from .predicting import explain, predict, serve, suggest
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -64,6 +64,7 @@ def demo(
         )
     print(f"\nThe recipes, data and output are in {output}. Change a recipe, then:")
     print(f"  textmine run {folder / recipe.name} -o {folder / 'output'}")
+    print(f"Or work on it in the browser:\n  textmine serve {folder / recipe.name}")
 
 
 @app.command()
@@ -106,28 +107,36 @@ def run(
     ),
     overrides: Overrides = None,
 ) -> None:
-    """Evaluate and train: writes results.json and model.textmine."""
+    """Evaluate and train: writes results.json, report.html and model.textmine."""
     from ..recipe.schema import Recipe
 
     recipe = Recipe.load(recipe_file, overrides or ())
     if output.exists() and not output.is_dir():
         raise TextmineError(f"{output} is a file. Give a folder for the results.")
-    for name in ("results.json", "model.textmine"):
+    for name in ("results.json", "report.html", "model.textmine"):
         refuse_overwrite(output / name, recipe.inputs)
 
     from ..evaluation.experiment import Experiment
+    from ..report.exhibits import Exhibits
+    from ..report.page import render
     from .results import print_results
 
     with progress.shown():
-        results, pipeline = Experiment(recipe).run()
-    with replacing(output / "results.json") as file:
+        experiment = Experiment(recipe)
+        results, pipeline = experiment.run()
+        exhibits = Exhibits(experiment, pipeline)
+        del experiment  # The counts are large, and the report needs none.
+        page = render(results, exhibits)
+    with replacing(output / "results.json") as file, replacing(output / "report.html") as report:
+        report.write(page.encode(errors="replace"))
+        report.flush()
         file.write(
             json.dumps(results, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
         )
         file.flush()
         pipeline.save(output / "model.textmine")
     print_results(results)
-    print(f"Wrote {output / 'results.json'} and {output / 'model.textmine'}")
+    print(f"Wrote {output / 'report.html'}, with results.json and model.textmine beside it")
 
 
 @app.command()
@@ -155,7 +164,9 @@ def train(
 
 
 app.command()(predict)
+app.command()(explain)
 app.command()(suggest)
+app.command()(serve)
 
 
 @app.command()

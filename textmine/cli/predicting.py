@@ -1,13 +1,14 @@
 """The commands that apply a saved model to documents."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from .. import progress
-from ..files import refuse_overwrite
-from .arguments import Encoding, IdColumn, Inputs, ModelFile, PluginFiles, TextColumns
+from ..files import refuse_overwrite, suffix
+from .arguments import AsJson, Encoding, IdColumn, Inputs, ModelFile, PluginFiles, TextColumns
 
 if TYPE_CHECKING:
     from ..corpus.documents import Corpus
@@ -29,6 +30,9 @@ def predict(
         int | None,
         Option(min=1, metavar="K", help="Give the K best labels, whatever the thresholds."),
     ] = None,
+    explained: Annotated[
+        bool, Option("--explain", help="Add the words behind each answer.")
+    ] = False,
     threshold: Annotated[float | None, Option(help="Give no label below this confidence.")] = None,
     min_precision: Annotated[
         float | None, Option(help="Answer only as often as keeps this precision.")
@@ -54,12 +58,77 @@ def predict(
     }
     if changes := {name: value for name, value in decision.items() if value is not None}:
         pipeline = pipeline.with_decision(**changes)
+    batches = pipeline.stream(corpus.batches(), top, explained)
     if output is None:
-        return write_rows(pipeline.stream(corpus, top), None)
+        return write_rows(batches, None)
+    if explained and suffix(output) in (".csv", ".tsv", ".xlsx"):
+        batches = (
+            [row | {"explanation": _in_words(row["explanation"])} for row in rows]
+            for rows in batches
+        )
     with progress.shown():
-        write_rows(progress.track(pipeline.stream(corpus, top), "Predicting", len), output)
+        write_rows(progress.track(batches, "Predicting", len), output)
     for note in pipeline.decision_.notes:
         print(f"Note: {note}")
+
+
+def explain(
+    model_file: ModelFile,
+    text: Annotated[str, Argument(metavar="TEXT")],
+    label: Annotated[str | None, Option(help="Explain this label, not the best one.")] = None,
+    as_json: AsJson = False,
+    plugins: PluginFiles = None,
+) -> None:
+    """Show the words behind the answer for a text."""
+    from ..pipeline import load
+    from .terminal import print_table
+
+    pipeline = load(model_file, plugins or ())
+    found = pipeline.explain(text, label)
+    if as_json:
+        return print(json.dumps(found, ensure_ascii=False))
+    if found["labels"]:
+        title = "The answer" + (
+            " (the scores are not probabilities)" if "calibrated" in found else ""
+        )
+        print_table(title, ["label", "score"], zip(found["names"], found["scores"], strict=True))
+    else:
+        print(f"No label. {found['note']}\n")
+    for side in ("for", "against"):
+        if rows := [
+            [r["word"], r["weight"], ", ".join(f"{a}-{b}" for a, b in r["spans"][:5])]
+            for r in found[side]
+        ]:
+            print_table(f"Words {side} {found['name']}", ["word", "weight", "at"], rows)
+    if "mixture" in found:
+        shares = [
+            [pipeline.names_[pipeline.number(k)], share] for k, share in found["mixture"].items()
+        ]
+        print_table("The mixture of topics", ["topic", "share"], shares, 10)
+
+
+def serve(
+    file: Annotated[
+        Path, Argument(metavar="MODEL_OR_RECIPE", help="A saved model, or a recipe to work on.")
+    ],
+    port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8000,
+    host: Annotated[str, Option(help="The address. Any but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[
+        str | None, Option(envvar="TEXTMINE_TOKEN", help="The secret that requests must carry.")
+    ] = None,
+    plugins: PluginFiles = None,
+) -> None:
+    """Serve a model over HTTP or, given a recipe, open the workbench."""
+    from ..web.server import serve
+
+    serve(file, host, port, token, plugins or [])
+
+
+def _in_words(explanation: dict[str, Any]) -> str:
+    sides = (
+        (side, [reason["word"] for reason in explanation[side]]) for side in ("for", "against")
+    )
+    return "; ".join(f"{side}: {', '.join(words)}" for side, words in sides if words)
 
 
 def suggest(

@@ -44,6 +44,7 @@ class Round:
     trials: list[Trial]
     several_topics: Array | None
     train_size: int
+    test: Array
 
 
 class Experiment:
@@ -53,8 +54,10 @@ class Experiment:
         start = perf_counter()
         self.recipe = recipe
         needs = {need for pair in recipe.pairs for need in pair.model.needs}
-        reads_unlabelled = not needs.isdisjoint({"unlabelled", "keywords"})
-        self.dataset = Dataset(recipe, ["train", *["unlabelled"] * reads_unlabelled, "test"], needs)
+        reads_unlabelled = recipe.edits.labels or not needs.isdisjoint({"unlabelled", "keywords"})
+        self.dataset = Dataset(
+            recipe, ["train", *["unlabelled"] * bool(reads_unlabelled), "test"], needs
+        )
         self._read_seconds = perf_counter() - start
         defaults = _SEVERAL_LABELS if self.dataset.multilabel else _ONE_LABEL
         recipe.metrics = recipe.metrics or [recipe.build("metric", name) for name in defaults]
@@ -84,6 +87,7 @@ class Experiment:
         ):
             rounds.setdefault(size, []).append(self._round(size, number))
 
+        self.first_round = rounds[None][0] if rounds[None] else None
         if len(dataset.test):
             trainer, pipeline, _ = self._first[0]
         else:
@@ -91,6 +95,8 @@ class Experiment:
                 recipe, dataset, dataset.train, dataset.unlabelled, recipe.model.needs
             )
             pipeline = trainer.fit(recipe.pairs[0])[0]
+        self.trainer, self.tested = trainer, self._first[0][1] if self._first else pipeline
+        """The saved model's trainer, and the model that met the first round's test documents."""
         runs = [
             {
                 "name": pair.title,
@@ -211,7 +217,7 @@ class Experiment:
             unlabelled = unlabelled[~np.isin(dataset.digests[unlabelled], dataset.digests[test])]
         gold, depth = dataset.labels[test], max(metric.depth for metric in self.recipe.metrics)
         trainers: dict[frozenset[str], tuple[Trainer, Training]] = {}
-        result = Round([], None, len(train))
+        result = Round([], None, len(train), test)
         for pair in self.recipe.pairs:
             if (needs := frozenset(pair.model.needs) - {"labels"}) not in trainers:
                 trainer = Trainer(self.recipe, dataset, train, unlabelled, needs)

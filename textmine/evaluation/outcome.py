@@ -57,3 +57,21 @@ class Outcome:
         """Three rows over the labels: how often each was rightly given, given, and gold."""
         cases = self.ranked[self.hits & self.chosen], self.ranked[self.chosen], self.gold.indices
         return np.array([np.bincount(c, minlength=self.gold.shape[1]) for c in cases])
+
+    @cached_property
+    def confusions(self) -> tuple[Array, Array, Array]:
+        """For each gold label of each document: the document, the label, and what was given for it.
+
+        One that was not given is set against the best wrong label that was, or against -1.
+        """
+        answers = np.where(self.chosen, self.ranked, -1)
+        wrong = self.chosen & ~self.hits
+        instead = np.where(
+            wrong.any(axis=1), answers[np.arange(len(wrong)), wrong.argmax(axis=1)], -1
+        )
+        rows, gold = self.gold.nonzero()
+        return (
+            rows,
+            gold,
+            np.where((answers[rows] == gold[:, None]).any(axis=1), gold, instead[rows]),
+        )

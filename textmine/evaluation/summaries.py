@@ -42,19 +42,10 @@ def per_label(
 
 
 def confusion(rounds: Sequence[Outcome], ids: Sequence[str]) -> list[dict[str, Any]]:
-    """The cells that are not zero: a gold label, what was given for it, and how often.
-
-    A gold label that was not given is set against the best wrong label that was, or against none.
-    """
+    """The cells that are not zero: a gold label, what was given for it, and how often."""
     cells: Counter[tuple[int, int]] = Counter()
     for outcome in rounds:
-        answers = np.where(outcome.chosen, outcome.ranked, -1)
-        wrong = outcome.chosen & ~outcome.hits
-        instead = np.where(
-            wrong.any(axis=1), answers[np.arange(len(wrong)), wrong.argmax(axis=1)], -1
-        )
-        rows, gold = outcome.gold.nonzero()
-        given = np.where((answers[rows] == gold[:, None]).any(axis=1), gold, instead[rows])
+        _, gold, given = outcome.confusions
         cells.update(zip(gold.tolist(), given.tolist(), strict=True))
     return [
         {"gold": ids[gold], "given": ids[given] if given >= 0 else None, "documents": count}

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, Sparse
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Features:
     """Sparse blocks with a row for each document. They are shared: do not change them in place.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from ..corpus.documents import Columns, Corpus
 from ..corpus.sources import Source as CorpusSource
 from ..corpus.sources import find_sources
 from ..decision.rules import Decision
+from ..edits import Edits
 from ..features.vocabulary import Vocabulary
 from ..pair import Pair
 from ..registry import Registry
 from ..taxonomy.ontology import Ontology
+from ..taxonomy.taxonomy import Taxonomy
 from ..text.languages import guess_language
 from ..text.tokenizer import Tokenizer
 from .builder import Builder
@@ -71,6 +74,7 @@ class Recipe(Options):
 
     _builder: Builder
     _pair: Pair
+    edits = Edits(None)
     _tables: dict[str, Any]
 
     @classmethod
@@ -89,6 +93,7 @@ class Recipe(Options):
             )
         built = builder.options(cls, source.values)
         built._builder, built._tables = builder, tables
+        built.edits = Edits(None) if isinstance(recipe, Mapping) else Edits.beside(Path(recipe))
         built._complete()
         return built
 
@@ -105,7 +110,7 @@ class Recipe(Options):
         """The files that must not be written over."""
         paths = (*self.data.train, *self.data.unlabelled, *self.data.test)
         files = [Path(self._builder.source.name), *([self.ontology.path] if self.ontology else [])]
-        return [*files, *(s.path for s in find_sources(paths))]
+        return [*files, *filter(None, [self.edits.path]), *(s.path for s in find_sources(paths))]
 
     def settings(self, portable: bool = False) -> dict[str, Any]:
         """The recipe with its defaults filled in; if `portable`, without the files' folders."""
@@ -117,6 +122,14 @@ class Recipe(Options):
     def build(self, kind: str, value: Any) -> Any:
         """A component that the recipe leaves to a default."""
         return self._builder.component(kind, value, (kind,))
+
+    def taxonomy(self) -> Taxonomy | None:
+        """The ontology's concepts, with the workbench's edits."""
+        return self.edits.applied(self.unedited)
+
+    @cached_property
+    def unedited(self) -> Taxonomy | None:
+        return self.ontology.load(self.registry, self.tokenizer.language) if self.ontology else None
 
     def corpus(self, part: str) -> Corpus:
         """The documents of `train`, `unlabelled` or `test`."""
@@ -146,7 +159,7 @@ class Recipe(Options):
             for need, given, remedy in (
                 (
                     "labels",
-                    self.data.train,
+                    self.data.train or self.edits.labels,
                     "labelled documents. Name them with `train` under `data`",
                 ),
                 ("ontology", self.ontology, "concepts. Name them with `ontology`"),

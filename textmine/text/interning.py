@@ -23,6 +23,10 @@ class Interner:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def characters(self) -> int:
+        return int(self._bounds[self._count])
+
     def add(self, codes: Array, starts: Array, ends: Array) -> tuple[Array, list[str]]:
         """The number of each span, and the text of those that took a new number."""
         ids = np.empty(len(starts), np.int32)

@@ -19,7 +19,7 @@ from .languages import function_words
 from .tokens import Lexicon, Token, Tokens
 
 _REMEMBERED = 500_000
-"""A lexicon with more entries than this is replaced, so that memory stays flat."""
+"""A lexicon with more entries, or 20 times the characters, is replaced to keep memory flat."""
 _LETTER = re.compile(r"[^\W\d_]")
 _LOOK_AHEAD = 200
 """How far past the previous token the core looks for a token that came without its place."""
@@ -138,7 +138,7 @@ class SpanTokenizer(Tokenizer):
                 lexicon.forms += forms
                 lexicon.terms += terms
                 lexicon.stop += stop
-            if len(interner) <= _REMEMBERED:
+            if len(interner) <= _REMEMBERED and interner.characters <= 20 * _REMEMBERED:
                 self._memory.append((interner, lexicon))
         return Tokens(codes, offsets, lexicon, ids, starts, ends)
 

@@ -18,6 +18,7 @@ from .tokenizer import SpanTokenizer
 
 _REMEMBERED = 100_000
 """Compounds kept between batches. Past this they are forgotten, so that memory stays flat."""
+_LONGEST_COMPOUND = 120
 _WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
 _BETWEEN_APOSTROPHES = re.compile(r"[^']+")
 _WORD = re.compile(r"[^\W_].*(?<!\.)")
@@ -57,9 +58,9 @@ class WordTokenizer(SpanTokenizer):
             vars(self).pop("_spacy", None)  # It remembers every word too.
         known = self._parts
         for piece in pieces:
-            if piece not in known:
+            if piece not in known and len(piece) <= _LONGEST_COMPOUND:
                 known[piece] = self._divide(piece)
-        parts = [known[piece] for piece in pieces]
+        parts = [known.get(piece) or self._divide(piece) for piece in pieces]
         bounds = np.cumsum([0, *map(len, parts)])
         flat = np.array(list(chain.from_iterable(parts)), np.int32).reshape(-1, 2)
         return divide(starts, ends, compound, ids, bounds, flat)
@@ -81,7 +82,7 @@ class WordTokenizer(SpanTokenizer):
         return {}
 
     def _divide(self, piece: str) -> list[tuple[int, int]]:
-        if not self.spacy_rules:
+        if not self.spacy_rules or len(piece) > _LONGEST_COMPOUND:
             return [match.span() for match in _BETWEEN_APOSTROPHES.finditer(piece)]
         # spaCy would cut off a closing apostrophe, and knows abbreviations with their last period.
         body = piece.rstrip("'+#")

@@ -1,0 +1,1 @@
+"""From an experiment to one page that works offline."""

@@ -1,0 +1,54 @@
+"""Starting the server, for a model file or for a recipe's workbench."""
+
+import gc
+import socket
+from pathlib import Path
+
+import uvicorn
+
+from .. import progress
+from ..errors import TextmineError
+from ..pipeline import load
+from .api import create_api
+from .guard import Guard, is_loopback
+
+
+def serve(file: Path, host: str, port: int, token: str | None, plugins: list[Path]) -> None:
+    if not token and not is_loopback(host):
+        raise TextmineError(
+            f"Other machines could reach {host}. Give a secret with --token or TEXTMINE_TOKEN."
+        )
+    if is_recipe := file.suffix.lower() in (".yaml", ".yml"):
+        from ..workbench.routes import add_workbench
+        from ..workbench.session import Workbench
+
+        with progress.shown():
+            workbench = Workbench(file)
+        app = create_api(lambda: workbench.trained.pipeline)
+        add_workbench(app, workbench)
+        pipeline = workbench.trained.pipeline
+    else:
+        pipeline = load(file, plugins)
+        app = create_api(lambda: pipeline)
+    pipeline.explain(
+        " ".join(["l'U.S.", *pipeline.names_[:5], *pipeline.vocabulary_.terms_[-5:]])
+    )  # Warms it.
+    gc.freeze()
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise TextmineError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    if is_recipe:
+        print(f"The workbench is at {address}{'?token=YOUR-TOKEN' * bool(token)}", flush=True)
+    else:
+        print(f"The API is at {address}, and described at {address}openapi.json", flush=True)
+    config = uvicorn.Config(
+        Guard(app, token), log_level="warning", access_log=False, server_header=False
+    )
+    uvicorn.Server(config).run([listener])

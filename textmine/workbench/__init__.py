@@ -1,0 +1,1 @@
+"""The expert's loop in the browser: look, correct, and see what moved."""

@@ -92,6 +92,8 @@ def test_threads_and_forks(folder):
     child.start()
     assert results == [queue.get(timeout=60)] * 4
     child.join()
+    with context.Pool(2) as pool:
+        assert pool.map(pipeline.predict, [texts] * 2) == results[:2]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -68,11 +69,13 @@ def read_lines(path: Path, encoding: str | None = None, language: str = "") -> I
         lines = io.TextIOWrapper(file, encoding)
         lines._CHUNK_SIZE = _BLOCK  # type: ignore[attr-defined]  # Each read waits for the GIL.
         try:
-            while line := lines.readline(DOCUMENT_CHARACTERS + 2):
-                number += 1
+            for number, line in enumerate(
+                iter(partial(lines.readline, DOCUMENT_CHARACTERS + 2), ""), 1
+            ):
                 if len(line) > DOCUMENT_CHARACTERS + 1:
                     raise TextmineError(f"{path}, line {number}: {TOO_LONG}")
-                yield line.removeprefix("\ufeff")  # Joined files have one at each seam.
+                # Files that were joined have a byte order mark at each seam.
+                yield line[1:] if line[0] == "\ufeff" else line
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             number += before.count(b"\n") + 1

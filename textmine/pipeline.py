@@ -182,7 +182,7 @@ class Pipeline(Component):
     def scores(self, features: Features) -> Array:
         """Documents by labels, on the pair's scale, before any calibration."""
         scores = self.pair_.score(features)
-        if features.excluded is not None:
+        if features.excluded is not None and features.excluded.nnz:
             scores[features.excluded.nonzero()] = self.pair_.lowest
         return scores
 

@@ -51,6 +51,10 @@ class Registry:
             if not self._load(Plugin(path.name), partial(_import_file, path)):
                 raise TextmineError(f"{path}: the plugin failed to load: {self.faults[path.name]}")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the manager, which is only for loading: a process pool pickles its pipeline."""
+        return {"entries": self.entries, "faults": self.faults}
+
     def find(self, kind: str, name: str) -> Entry:
         """The component of that kind and name. Raises `LookupError` with the remedy."""
         entries = self.entries[kind].get(name) or self.entries[kind].get(name.lower())

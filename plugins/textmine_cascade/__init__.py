@@ -92,7 +92,7 @@ class Cascade(Model):
                 narrow = pair.confidence(features[rows])
                 peak = narrow.max(axis=1, keepdims=True)
                 # The narrow model's favourite has all of it, so the broad choice always stands.
-                shares = np.hstack([peak == 0, narrow / np.maximum(peak, 1e-300)])
+                shares = np.hstack([peak == 0, narrow / np.maximum(peak, 1e-30)])
             for column, label in enumerate(members[: shares.shape[1]]):
                 scores[rows, label] = np.maximum(
                     scores[rows, label], broad[rows, t] * shares[:, column]

@@ -203,4 +203,4 @@ class _Em:
 def _softmax(logits: Array) -> Array:
     """Rows that sum to 1, or to 0 if they are all minus infinity."""
     shares = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
-    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)

@@ -87,6 +87,10 @@ def comparisons(data, scratch):
     scikit_learn = job("scikit-learn", "sklearn_svm", "sogou")
     seeded = run("seeded", part="unlabelled", ontology=str(data / "keywords" / "sogou.csv"))
     everything = {"max_terms": 10**6}
+    reading = {
+        e: Job(e.upper(), [HERE / "jobs.py", "reading", parts("sogou")[0], e])
+        for e in ("csv", "parquet", "jsonl")
+    }
     iptc = data / "vocabularies" / "iptc-mediatopic.ttl"
     teseo = [
         HERE / "jobs.py",
@@ -139,6 +143,8 @@ def comparisons(data, scratch):
             run("dcm", vocabulary=everything),
         ),
         ("`run` on Sogou, `auto`", "process", run("auto"), scikit_learn),
+        ("Reading Sogou as CSV", "read", reading["csv"], reading["jsonl"]),
+        ("Reading Sogou as Parquet", "read", reading["parquet"], reading["jsonl"]),
         ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
         ("`llda` on ModApte, inference", "classify", modapte, tomotopy),
         ("`textmine --help`", "process", Job("textmine", ["-m", "textmine", "--help"]), import_svm),

@@ -233,6 +233,22 @@ def scipy_dcm(train, test):
     return {"fit": perf_counter() - start}
 
 
+def reading(train, extension):
+    """From a file of that format to batches of documents."""
+    from pathlib import Path
+
+    from textmine import write_rows
+    from textmine.corpus.documents import Columns, Corpus
+    from textmine.corpus.sources import find_sources
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_rows([documents(train)], path := Path(folder, f"corpus.{extension}"))
+        start = perf_counter()
+        for _ in Corpus(find_sources([path]), Columns(), "zh", labelled=True).batches():
+            pass
+    return {"read": perf_counter() - start}
+
+
 def rdflib_parse(path):
     from rdflib import Graph
 

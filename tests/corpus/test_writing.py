@@ -36,7 +36,9 @@ def test_parquet_keeps_types(folder):
 
 def test_nothing_in_a_workbook_is_a_formula(folder):
     write_rows(BATCHES, Path("a.xlsx"))
-    assert CalamineWorkbook.from_path("a.xlsx").get_sheet_by_index(0).to_python()[1:] == [
+    assert CalamineWorkbook.from_path("a.xlsx").get_sheet_by_index(
+        0, load_merged_cells=False
+    ).to_python()[1:] == [
         ["007", "", "=1+1", 1, 1, ""],
         ["8", "体育; b", "http://x.org è", 2.5, "x", "2020-01-02"],
     ]

@@ -190,3 +190,20 @@ def test_run_with_an_ontology_alone():
     Path("recipe.yaml").write_text("ontology: news\ntokenizer: chinese")
     cli("run", "recipe.yaml", "-o", "out")
     assert labels(textmine.load("out/model.textmine"), "世界杯进球") == [["football"]]
+
+
+def test_a_cascade_falls_back_on_the_top_concept():
+    write_csv(
+        "sheet.csv",
+        [
+            ("label", "keywords", "parent"),
+            ("golf", "tee", "sport"),
+            ("judo", "", "sport"),
+            ("money", "", ""),
+        ],
+    )
+    pipeline = train(model={"name": "cascade", "broad": "keywords", "narrow": "keywords"})
+    assert np.isfinite(
+        pipeline.scores(pipeline.features(pipeline.tokenizer_.tokenize(["sport"])))
+    ).all()
+    assert labels(pipeline, "sport", "sport tee") == [["sport"], ["golf"]]

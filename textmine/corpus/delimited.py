@@ -1,6 +1,7 @@
 """CSV and TSV, as spreadsheets save them and as people type them."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -46,10 +47,11 @@ def _records(
 ) -> Iterator[tuple[int, list[str]]]:
     """Like `csv.reader`, but an unclosed quotation mark cannot swallow the rows after it."""
     width, padded = 0, False
+    opening = re.compile(f'(?:^|{re.escape(delimiter)}) *"')
     for line in lines:
         number += 1
         cells, taken = line.removesuffix("\n").split(delimiter), 1
-        if '"' in line and any(cell.lstrip(" ").startswith('"') for cell in cells):
+        if '"' in line and opening.search(line):
             reader = csv.reader(
                 chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=True
             )

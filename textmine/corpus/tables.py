@@ -175,7 +175,10 @@ def _workbook(path: Path, layout: Layout) -> Rows:
         book = CalamineWorkbook.from_filelike(content)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
+            for name in names
         }
     except (CalamineError, ValueError, zipfile.BadZipFile) as error:
         raise TextmineError(

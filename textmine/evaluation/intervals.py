@@ -1,6 +1,6 @@
 """How far a metric, or a difference between two runs, could move with other test documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.special import stdtrit
@@ -26,16 +26,14 @@ class Noise:
     ) -> None:
         documents = len(rounds[0].ranked)
         if len(rounds) >= _LEAST_ROUNDS:
-            samples: Sequence[Outcome] = rounds
+            samples: Iterable[Outcome] = rounds
             self._factor = stdtrit(len(rounds) - 1, 0.975) * np.sqrt(
                 1 / len(rounds) + documents / max(train_size, 1)
             )
         else:
             size = min(documents, _MOST_DOCUMENTS)
-            samples = [
-                rounds[0][rows]
-                for rows in np.random.default_rng(seed).integers(documents, size=(_RESAMPLES, size))
-            ]
+            random = np.random.default_rng(seed)
+            samples = (rounds[0][random.integers(documents, size=size)] for _ in range(_RESAMPLES))
             self._factor = 1.96 * np.sqrt(size / documents)
         self.replicates = np.array([[metric.measure(s) for metric in metrics] for s in samples])
 

@@ -74,7 +74,7 @@ class Matcher:
             barred[pattern] += [concept] * (source == concept)
         self.counted = np.array(sorted(firsts.values()), np.int64)
         """The keywords that have a column of matches: all but a concept's repeated ones."""
-        self._columns = indicator(columns, len(keywords))
+        self._columns = indicator(columns, len(keywords)).astype(np.float32)
         self._silenced, self._barred = (
             indicator(silenced, len(keywords)),
             indicator(barred, concepts),
@@ -89,8 +89,10 @@ class Matcher:
             )
         ) > len(found):
             found = np.empty((count, 3), np.int32)
-        ending = self._ending[found[:count, 2]].tocoo()
-        first, last, patterns = found[ending.row, 0], found[ending.row, 1], ending.col
+        # Patterns that differ only in their quotation marks or asterisk end at the same node.
+        ending = self._ending[found[:count, 2]]
+        match, place = np.nonzero(ending >= 0)
+        first, last, patterns = found[match, 0], found[match, 1], ending[match, place]
         starts, ends, weights = self._alphabet.judge(tokens, first, last, patterns)
         rows = tokens.offsets.searchsorted(starts, "right") - 1
         kept = np.flatnonzero((weights > 0) & (ends < tokens.offsets[rows + 1]))
@@ -109,13 +111,15 @@ class Matcher:
         """Documents by keywords, the matches' weight; documents by concepts, those excluded."""
         matches = self.find(tokens)
         shape = len(tokens), len(self.patterns)
-        found = csr_array((matches.weights, (matches.rows, matches.patterns)), shape=shape)
-        counts = (found @ self._columns).astype(np.float32)
+        bounds = matches.rows.searchsorted(np.arange(len(tokens) + 1)).astype(np.int32)
+        found = csr_array((matches.weights, matches.patterns, bounds), shape=shape)
+        counts, excluded = found @ self._columns, found @ self._barred
         if self._silenced.nnz:
             counts -= counts * (found @ self._silenced).sign()
             counts.eliminate_zeros()
         counts.sort_indices()
-        return counts, (found @ self._barred).astype(bool)
+        excluded.data = excluded.data > 0
+        return counts, excluded
 
     def _build_trie(self, patterns: list[int]) -> None:
         nodes: list[dict[int, int]] = [{}]
@@ -137,5 +141,9 @@ class Matcher:
             list(chain.from_iterable(sorted(n.items()) for n in nodes)), np.int32
         ).reshape(-1, 2)
         self._trie = np.cumsum([0, *map(len, nodes)]), edges[:, 0].copy(), edges[:, 1].copy()
-        self._ending = indicator([ending[node] for node in range(len(nodes))], len(self.patterns))
-        self._final = np.diff(self._ending.indptr) > 0
+        self._ending = np.full(
+            (len(nodes), max(map(len, ending.values()), default=1)), -1, np.int32
+        )
+        for node, alike in ending.items():
+            self._ending[node, : len(alike)] = alike
+        self._final = self._ending[:, 0] >= 0

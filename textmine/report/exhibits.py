@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array
+from ..decision.scales import evidence
 from ..explanation import explain, highlighted
 from ..features.kernels import column_totals
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 MATRIX_LABELS = 20
 _PER_CELL = 3
 _EXPLAINED = 10
-_EXCERPT, _EXPLAINED_EXCERPT = 240, 700
+_EXCERPT, _EXPLAINED_EXCERPT = 240, 500
 _COMMON_WORDS, _TOP_WORDS = 3000, 8
 
 
@@ -71,16 +72,21 @@ class Exhibits:
 
     def top_words(self) -> dict[str, list[str]]:
         """For each label, the common words that point to it most clearly when they stand alone."""
-        found = defaultdict(list)
-        predictions = self._saved.predict(self._words, top=2)
-        for word, documents, prediction in zip(
-            self._words, self._documents, predictions, strict=True
-        ):
-            if prediction["labels"]:
-                best, second = (*prediction["scores"], 0)[:2]
-                found[prediction["labels"][0]].append(
-                    (-((best - second) ** 2) * np.log1p(documents), word)
-                )
+        pipeline, found = self._saved, defaultdict(list)
+        for start in range(0, len(self._words), 500):
+            words = self._words[start : start + 500]
+            features = pipeline.features(pipeline.tokenizer_.tokenize(words))
+            scores = pipeline.scores(features)
+            # Raw scores, since calibration learned nothing about texts of one word.
+            two = np.nan_to_num(
+                evidence(-np.sort(-scores, axis=1)[:, :2], pipeline.pair_.scale, features.lengths),
+                nan=-9,
+            )
+            worth = np.log1p(two[:, 0] - two[:, -1]) * np.log1p(
+                self._documents[start : start + 500]
+            )
+            for i in np.flatnonzero((worth > 0) & ~features.empty):
+                found[pipeline.labels_[scores[i].argmax()]].append((-worth[i], words[i]))
         return {
             label: [word for _, word in sorted(words)[:_TOP_WORDS]]
             for label, words in found.items()

@@ -36,6 +36,7 @@ def render(results: dict[str, Any], exhibits: Exhibits) -> str:
     environment.filters |= {
         "name": results["names"].get,
         "cell": _cell,
+        "headline": lambda v: f"{v:.0%}" if v is not None and 0 <= v <= 1 else _cell(v),
         "percent": lambda v: "–" if v is None else f"{v:.0%}",
     }
     return environment.from_string((files(__package__) / "report.html").read_text("utf-8")).render(

@@ -24,6 +24,7 @@ export function reviewScreen() {
     const button = (key, text, onclick, classes) => h("button", { class: classes, onclick }, h("kbd", {}, key), ` ${text}`);
     fill(card,
       h("p", { class: "quiet" }, current.id,
+        !current.given.length && " · the model gives it no label, so choose one",
         current.labels.length > 0 && ` · labelled ${current.labels.map(nameOf).join(", ")}, which the model doubts`),
       excerpt(current, "reading"), choices, search,
       h("div", { class: "row" },

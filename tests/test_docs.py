@@ -1,40 +1,81 @@
+import json
 import re
 from pathlib import Path
 
-import textmine
-from support import ROOT
+import jsonschema
+import pytest
+import yaml
+
+from support import ROOT, cli
 from textmine.component import options_of, summary
-from textmine.hookspecs import HOOKS
+from textmine.hookspecs import HOOKS, Hooks
 from textmine.recipe.schema import Recipe
 from textmine.registry import Registry
 
 PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 
 
-def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", PAGES[page], re.S)[1]
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.S)
 
 
 def test_every_hook_component_and_option_is_described():
     manual = "".join(PAGES.values())
     for kind, hook in HOOKS.items():
-        assert hook in PAGES["plugins.md"]
+        assert hook in PAGES["plugins.md"] and getattr(Hooks, hook).__doc__
         for cls in Registry().components(kind):
             assert summary(cls) and f"`{cls.name}`" in manual
             assert all(spec.description for spec in options_of(cls).values())
     assert all(f"`{key}" in PAGES["recipes.md"] for key in options_of(Recipe))
 
 
-def test_the_plugin_example_learns(folder):
-    Path("centroid.py").write_text(example("plugins.md", "python"))
-    recipe = {"data": {"train": "news.csv"}, "plugins": ["centroid.py"], "model": "centroid"}
-    textmine.train(recipe).save("m.textmine")
-    assert textmine.load("m.textmine", ["centroid.py"]).predict(["a loan"])[0]["labels"] == [
-        "money"
+def test_the_reference_is_current():
+    assert PAGES["reference.md"] == cli("plugins", "--markdown")
+
+
+def test_the_tutorial_is_the_package_and_is_short():
+    source = (ROOT / "docs/tutorial/textmine_centroid/__init__.py").read_text()
+    assert source == examples("plugins.md", "python")[0]
+    assert source.count("\n") <= 30
+
+
+def test_the_python_examples_run(folder, capsys):
+    for code in examples("python.md", "python"):
+        exec(code, {})
+    assert capsys.readouterr().out.count("sport") >= 2
+
+
+def test_the_recipes_are_valid_and_fit_the_schema(folder):
+    schema = json.loads(cli("schema"))
+    recipes = [
+        (ROOT / "docs/recipes" / path.name, path.read_text())
+        for path in (ROOT / "docs/recipes").glob("*.yaml")
     ]
+    for number, text in enumerate(text for page in PAGES for text in examples(page, "yaml")):
+        given = yaml.safe_load(text)
+        Path(f"{number}.yaml").write_text(
+            json.dumps({"data": {"train": "news.csv"}, "tokenizer": "english"} | given)
+        )
+        recipes.append((Path(f"{number}.yaml"), text))
+    for path, text in recipes:
+        jsonschema.validate(yaml.safe_load(text), schema)
+        jsonschema.validate(Recipe.load(path).settings(), schema)
+    for wrong in ({"modle": "svm"}, {"model": "lda"}, {"model": {"name": "llda", "beta": 0}}):
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(wrong, schema)
 
 
-def test_the_recipes_are_valid(folder):
-    Path("r.yaml").write_text(example("recipes.md", "yaml"))
-    for path in [Path("r.yaml"), *(ROOT / "docs" / "recipes").glob("*.yaml")]:
-        assert Recipe.load(path).pairs[0].classifier
+def test_every_command_and_link_in_the_manual_exists():
+    for name, text in {**PAGES, "../README.md": (ROOT / "README.md").read_text("utf-8")}.items():
+        for command, rest in re.findall(
+            r"(?:^|`)textmine ([a-z]+)( [^`\n]*)?",
+            "\n".join(re.findall(r"```sh.*?```|`[^`\n]+`", text, re.S)),
+            re.M,
+        ):
+            usage = cli(command, *["new"] * rest.startswith(" new"), "--help")
+            assert all(option in usage for option in re.findall(r"--[a-z-]+", rest)), (
+                name,
+                command,
+            )
+        for target in re.findall(r"\]\(([^)#]+)", text):
+            assert ((ROOT / "docs" / name).parent / target).exists(), (name, target)

@@ -63,9 +63,11 @@ def test_a_local_model_gets_the_bundled_classifiers(folder, classifier):
 def test_faulty_plugins_are_named_and_the_rest_works(folder, monkeypatch):
     install(folder, monkeypatch, "acme_broken", "raise RuntimeError('no licence')")
     install(folder, monkeypatch, "acme_twin", PLUGIN.format(name="llda"))
+    install(folder, monkeypatch, "acme_future", PLUGIN.format(name="later") + "TEXTMINE_API = 2")
     install(folder, monkeypatch, "acme_good", PLUGIN.format(name="shares"))
     listing = " ".join(cli("plugins").split())
     assert "acme_broken: RuntimeError: no licence" in listing
+    assert "acme_future: ImportError: it needs plugin API 2" in listing
     assert "floor: 1e-06 (a number) For unseen terms." in listing
     assert textmine.train({"data": {"train": "news.csv"}, "model": "shares"}).predict(["bank"])[0][
         "labels"

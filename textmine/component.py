@@ -159,6 +159,8 @@ def describe(annotation: Any) -> str:
     if len(types := [t for t in alternatives(annotation) if t is not NoneType]) > 1:
         return " or ".join(map(describe, types))
     cls = types[0]
+    if getattr(cls, "name", None) == "pair":
+        return "a model"
     if get_origin(cls) is Literal:
         return " | ".join(map(str, get_args(cls)))
     if get_origin(cls) is list:

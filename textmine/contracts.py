@@ -202,6 +202,7 @@ class Metric(Component):
     """A number for how good some answers are, overall and perhaps per label."""
 
     kind = "metric"
+    lower_is_better: ClassVar[bool] = False
     reads_scores: ClassVar[bool] = False
     """Whether it reads `Outcome.scores`. If so, they are calibrated in every round."""
 

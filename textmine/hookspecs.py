@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 hookspec = pluggy.HookspecMarker("textmine")
 hookimpl = pluggy.HookimplMarker("textmine")
 
+API = 1
+"""The version of the plugin API. A plugin may state the one that it needs as `TEXTMINE_API`."""
+
 HOOKS = {
     "tokenizer": "textmine_tokenizers",
     "model": "textmine_models",

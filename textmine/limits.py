@@ -5,6 +5,7 @@ UNPACKED_RATIO, UNPACKED_BYTES = 200, 256 << 20
 """A packed file may unpack to the greater of so many times its size and so many bytes."""
 RECIPE_CHARACTERS, RECIPE_VALUES, RECIPE_LEVELS = 1_000_000, 100_000, 30
 ONTOLOGY_LEVELS = 200
+SEARCH_CANDIDATES = 500
 REQUEST_BYTES, REQUEST_TEXTS = 16 << 20, 10_000
 
 

@@ -225,9 +225,13 @@ class Pipeline(Component):
         return predictions
 
 
-def load(path: str | os.PathLike[str], plugins: Iterable[str | Path] = ()) -> Pipeline:
+def load(
+    path: str | os.PathLike[str],
+    plugins: Iterable[str | Path] = (),
+    registry: Registry | None = None,
+) -> Pipeline:
     """Open a model file. `plugins` names the local plugin files that it was trained with."""
-    registry = Registry(plugins)
+    registry = registry or Registry(plugins)
     pipeline = store.load(Path(path), registry, Pipeline)
     pipeline._registry = registry
     return pipeline

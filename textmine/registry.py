@@ -17,7 +17,7 @@ from . import __version__
 from .component import Component, options_of
 from .contracts import Direct
 from .errors import TextmineError, choices
-from .hookspecs import HOOKS, Hooks
+from .hookspecs import API, HOOKS, Hooks
 
 
 class Plugin(NamedTuple):
@@ -36,7 +36,10 @@ class Registry:
     An installed plugin that cannot be loaded is set aside in `faults`, and the others work.
     """
 
-    def __init__(self, files: Iterable[str | Path] = ()) -> None:
+    def __init__(
+        self, files: Iterable[str | Path] = (), components: Iterable[type[Component]] = ()
+    ) -> None:
+        """`components` are classes to offer as well, in place of any with the same names."""
         self.entries: dict[str, dict[str, list[Entry]]] = {k: defaultdict(list) for k in HOOKS}
         self.faults: dict[str, str] = {}
         self._manager = pluggy.PluginManager("textmine")
@@ -50,6 +53,8 @@ class Registry:
         for path in map(Path, files):
             if not self._load(Plugin(path.name), partial(_import_file, path)):
                 raise TextmineError(f"{path}: the plugin failed to load: {self.faults[path.name]}")
+        for cls in components:
+            self.entries[cls.kind][cls.name] = [Entry(cls, Plugin(cls.__module__))]
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the manager, which is only for loading: a process pool pickles its pipeline."""
@@ -78,6 +83,10 @@ class Registry:
     def _load(self, plugin: Plugin, load: Callable[[], Any]) -> bool:
         try:
             module = load()
+            if (needed := getattr(module, "TEXTMINE_API", API)) != API:
+                raise ImportError(
+                    f"it needs plugin API {needed}, and this textmine has {API}. Upgrade the older."
+                )
             self._manager.register(module, f"{plugin.name} {id(module)}")
             offered = [(k, c) for k in HOOKS for c in self._offered(module, k)]
             if not offered:

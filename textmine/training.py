@@ -157,6 +157,9 @@ def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeli
     """Train what a recipe describes. Paths in a mapping are relative to the current folder."""
     if not isinstance(recipe, Recipe):
         recipe = Recipe.load(recipe)
+    from .evaluation.search import search, search_notes
+
+    recipe, trials = search(recipe)
     needs = recipe.model.needs
     dataset = Dataset(
         recipe,
@@ -166,5 +169,10 @@ def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeli
     pipeline = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(
         recipe.pairs[0]
     )[0]
-    pipeline.notes = [*dataset.notes, *KeywordHealth(dataset).notes, *pipeline.decision_.notes]
+    pipeline.notes = [
+        *search_notes(trials),
+        *dataset.notes,
+        *KeywordHealth(dataset).notes,
+        *pipeline.decision_.notes,
+    ]
     return pipeline

@@ -55,6 +55,7 @@ class CalibrationError(Metric):
 
     name = "calibration-error"
     reads_scores = True
+    lower_is_better = True
 
     def measure(self, outcome: Outcome) -> float:
         confidence = outcome.scores[:, 0]

@@ -118,28 +118,9 @@ def sklearn_counts(train, test):
 
 
 def textmine_counts(train, test):
-    import numpy as np
+    from textmine.sklearn import TextVectorizer
 
-    from textmine.corpus.documents import batched
-    from textmine.features.counting import TermCounter, select
-    from textmine.features.stack import RowStack
-    from textmine.features.vocabulary import Vocabulary
-    from textmine.parallel import map_ordered
-    from textmine_chinese import Chinese
-
-    def count(texts):
-        """As far as CountVectorizer goes: a matrix over the whole, sorted vocabulary."""
-        tokenizer, counter, stack = Chinese(), TermCounter(), RowStack()
-        tokenizer.prepare()
-        for part in map_ordered(
-            lambda b: counter.count(tokenizer.tokenize(b)), batched(texts, len)
-        ):
-            stack.add(part)
-        terms, rows = counter.terms, np.arange(len(texts))
-        counts = stack.matrix(len(terms))
-        return select(counts, rows, Vocabulary(max_terms=len(terms)).fit(counts, rows, terms))
-
-    return _time_counting(count, train, test)
+    return _time_counting(TextVectorizer("chinese").fit_transform, train, test)
 
 
 def _time_keywords(train, test, concepts):

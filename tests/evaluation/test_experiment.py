@@ -4,7 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import t
 
-from support import NEWS, noisy_rows, write_csv
+import textmine
+from support import NEWS, cli, noisy_rows, write_csv
 from textmine.evaluation.experiment import Experiment
 from textmine.evaluation.splits import shuffled, split
 from textmine.recipe.schema import Recipe
@@ -94,3 +95,22 @@ def test_intervals_and_differences(folder, data):
     assert (accuracy - low, high - accuracy) == pytest.approx((expected, expected), rel=0.2)
     assert twin["differences"]["accuracy"]["within_noise"]
     assert not poor["differences"]["accuracy"]["within_noise"]
+
+
+def test_a_search_chooses_on_the_training_data_alone(folder):
+    write_csv("news.csv", [("text", "labels"), *noisy_rows(1, 300)])
+    search = {"model.top_terms": [2, 80, 5], "vocabulary.min_documents": [1, 2]}
+    recipe = {
+        "data": {"train": "news.csv", "test": "absent.csv"},
+        "tokenizer": "english",
+        "model": "svm",
+        "search": search,
+    }
+    pipeline = textmine.train(recipe)
+    assert pipeline.recipe_["model"]["top_terms"] == 80
+    assert "Of 6 candidates" in pipeline.notes[0]
+    assert "model.top_terms: 80" in cli(
+        "run", "recipe.yaml", "--set", "model=svm", "--set", "search={model.top_terms: [2, 80]}"
+    )
+    with pytest.raises(textmine.TextmineError, match="Did you mean 'top_terms'"):
+        textmine.train(recipe | {"search": {"model.top_term": [1]}})

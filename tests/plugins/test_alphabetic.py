@@ -9,7 +9,9 @@ import Stemmer
 
 from support import tokenizer
 from textmine import TextmineError
+from textmine.testing import check
 from textmine_snowball import Language
+from textmine_spacy import Spacy
 
 shared = cache(tokenizer)
 
@@ -109,6 +111,10 @@ def test_spacy_lemmas_and_parts_of_speech(installed_pipeline):
         "mice",
         "ran",
     ]
+
+
+def test_spacy_conforms(installed_pipeline):
+    assert check(Spacy, pipeline=installed_pipeline) is None
 
 
 def test_spacy_pipeline_must_be_installed():

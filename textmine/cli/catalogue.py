@@ -5,7 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..component import REQUIRED, describe, options_of, summary
+from ..component import REQUIRED, Option, describe, options_of, summary
 from ..registry import Registry
 
 _HEADINGS = {"ontology": "Ontology loaders"}
@@ -36,14 +36,48 @@ def _lines(registry: Registry) -> Iterator[tuple[int, str]]:
                 continue
             yield 2, f"{name} [{plugins}]  {summary(entries[0].component)}"
             for key, spec in options_of(entries[0].component).items():
-                default = (
-                    "required"
-                    if spec.default is REQUIRED
-                    else json.dumps(spec.default, default=str)
-                )
-                yield 6, f"{key}: {default}  ({describe(spec.type)})  {spec.description}"
+                yield 6, f"{key}: {_default(spec)}  ({describe(spec.type)})  {spec.description}"
     if registry.faults:
         yield 0, ""
         yield 0, "Plugins that failed to load"
         for plugin, fault in registry.faults.items():
             yield 2, f"{plugin}: {fault}"
+
+
+def reference(registry: Registry) -> str:
+    """The same as Markdown, after the keys of the recipe itself."""
+    from ..recipe.schema import Recipe
+
+    def table(cls: type) -> list[str]:
+        rows = [
+            f"| `{key}` | {describe(spec.type).replace(' | ', ', ')} | `{_default(spec)}` | "
+            f"{spec.description.replace('|', '&#124;')} |"
+            for key, spec in options_of(cls).items()
+        ]
+        return (
+            ["| Option | Type | Default | Meaning |", "|---|---|---|---|", *rows, ""]
+            if rows
+            else []
+        )
+
+    lines = [
+        "# Reference",
+        "",
+        "Written by `textmine plugins --markdown`, from the components themselves.",
+        "",
+        "## The recipe",
+        "",
+        *table(Recipe),
+    ]
+    for key, spec in options_of(Recipe).items():
+        if describe(spec.type) == "a mapping" and isinstance(spec.type, type):
+            lines += [f"### `{key}`", "", *table(spec.type)]
+    for kind in registry.entries:
+        lines += [f"## {_HEADINGS.get(kind, f'{kind.title()}s')}", ""]
+        for cls in registry.components(kind):
+            lines += [f"### `{cls.name}`", "", summary(cls), "", *table(cls)]
+    return "\n".join(lines).strip()
+
+
+def _default(spec: Option) -> str:
+    return "required" if spec.default is REQUIRED else json.dumps(spec.default, default=str)

@@ -117,13 +117,21 @@ def run(
         refuse_overwrite(output / name, recipe.inputs)
 
     from ..evaluation.experiment import Experiment
+    from ..evaluation.search import search, search_notes
     from ..report.exhibits import Exhibits
     from ..report.page import render
     from .results import print_results
 
     with progress.shown():
+        recipe, trials = search(recipe)
         experiment = Experiment(recipe)
         results, pipeline = experiment.run()
+        results["search"], results["notes"] = trials, search_notes(trials) + results["notes"]
+        if trials and not recipe.data.test:
+            results["notes"].append(
+                "The search chose on these same splits, so the figures are a little high. Add "
+                "`data.test`."
+            )
         exhibits = Exhibits(experiment, pipeline)
         del experiment  # The counts are large, and the report needs none.
         page = render(results, exhibits)
@@ -246,9 +254,41 @@ def check(
 
 
 @app.command()
-def plugins(plugins: PluginFiles = None) -> None:
+def schema(plugins: PluginFiles = None) -> None:
+    """Print the JSON Schema of recipes, installed plugins included, for an editor."""
+    from ..recipe.json_schema import json_schema
+    from ..registry import Registry
+
+    print(json.dumps(json_schema(Registry(plugins or ())), indent=1))
+
+
+plugins_app = typer.Typer(rich_markup_mode=None)
+app.add_typer(plugins_app, name="plugins")
+
+
+@plugins_app.callback(invoke_without_command=True)
+def plugins(
+    context: typer.Context,
+    plugins: PluginFiles = None,
+    markdown: Annotated[bool, Option("--markdown", help="As the manual's reference page.")] = False,
+) -> None:
     """List the components with their options, and any plugin that failed to load."""
     from ..registry import Registry
-    from .catalogue import catalogue
+    from .catalogue import catalogue, reference
 
-    print(catalogue(Registry(plugins or ())))
+    if context.invoked_subcommand is None:
+        print((reference if markdown else catalogue)(Registry(plugins or ())))
+
+
+@plugins_app.command()
+def new(
+    name: Annotated[str, Argument(metavar="NAME", help="What recipes will call the component.")],
+    kind: Annotated[
+        str, Option(help="model, tokenizer, classifier, metric or ontology.")
+    ] = "model",
+) -> None:
+    """Write a plugin package that works as it stands, in a new folder here."""
+    from ..scaffold import create
+
+    folder = create(name, kind)
+    print(f"Wrote {folder}. Next: pip install -e ./{folder} pytest && pytest {folder}")

@@ -12,7 +12,7 @@ import numpy as np
 from .. import __version__
 from ..arrays import Array
 from ..component import settings
-from ..contracts import Mixtures, Table, Training
+from ..contracts import Metric, Mixtures, Table, Training
 from ..dataset import Dataset
 from ..features.blocks import Features
 from ..keywords.health import KeywordHealth
@@ -50,12 +50,13 @@ class Round:
 class Experiment:
     """Evaluates a recipe's pairs, and trains the first. The documents are tokenized once."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, dataset: Dataset | None = None) -> None:
+        """`dataset` spares the reading, if an experiment on the same documents has done it."""
         start = perf_counter()
         self.recipe = recipe
         needs = {need for pair in recipe.pairs for need in pair.model.needs}
         reads_unlabelled = recipe.edits.labels or not needs.isdisjoint({"unlabelled", "keywords"})
-        self.dataset = Dataset(
+        self.dataset = dataset or Dataset(
             recipe, ["train", *["unlabelled"] * bool(reads_unlabelled), "test"], needs
         )
         self._read_seconds = perf_counter() - start
@@ -141,6 +142,12 @@ class Experiment:
             "recipe": recipe.settings(),
         }
         return results, pipeline
+
+    def estimate(self, metric: Metric) -> float:
+        """One metric of the recipe's own pair over the random splits, and nothing else."""
+        self.recipe.tokenizer.prepare()
+        rounds = (self._round(None, number) for number in range(self.recipe.evaluate.rounds))
+        return metric.combine([each.trials[0].outcome for each in rounds])
 
     def _add_intervals(self, runs: list[dict[str, Any]], rounds: list[Round]) -> None:
         """Each metric's 95% interval and, after the first run, its difference from the first's."""

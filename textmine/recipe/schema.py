@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,6 +20,7 @@ from ..corpus.sources import find_sources
 from ..decision.rules import Decision
 from ..edits import Edits
 from ..features.vocabulary import Vocabulary
+from ..limits import SEARCH_CANDIDATES
 from ..pair import Pair
 from ..registry import Registry
 from ..taxonomy.ontology import Ontology
@@ -69,33 +72,58 @@ class Recipe(Options):
     compare: list[Pair] = option([], "Further pairs of model and classifier to evaluate.")
     evaluate: Evaluate = option({}, "How `run` measures.")
     metrics: list[Metric] = option([], "What `run` measures; by default, what suits the labels.")
+    search: dict[str, list[Any]] = option(
+        {}, "Keys such as `model.beta`, each with values to try on the training data."
+    )
     seed: int = option(0, "The source of every random choice.", ge=0, lt=2**32)
     plugins: list[Path] = option([], "Local plugin files.")
 
     _builder: Builder
     _pair: Pair
+    _source: Source
     edits = Edits(None)
     _tables: dict[str, Any]
 
     @classmethod
     def load(
-        cls, recipe: str | os.PathLike[str] | Mapping[str, Any], overrides: Iterable[str] = ()
+        cls,
+        recipe: str | os.PathLike[str] | Mapping[str, Any] | Source,
+        overrides: Iterable[str] = (),
+        registry: Registry | None = None,
     ) -> Recipe:
         """Read and check a YAML file or a mapping, and fill in what it leaves out."""
-        source = Source(recipe) if isinstance(recipe, Mapping) else Source.read(Path(recipe))
-        tables = _take_tables(source) if isinstance(recipe, Mapping) else {}
+        source = (
+            recipe
+            if isinstance(recipe, Source)
+            else Source(recipe)
+            if isinstance(recipe, Mapping)
+            else Source.read(Path(recipe))
+        )
         for setting in overrides:
             source.override(setting)
-        builder = Builder(source, Registry())
-        if isinstance(source.values, Mapping) and (files := source.values.get("plugins")):
+        given = copy(source)
+        tables = _take_tables(source) if isinstance(source.values, Mapping) else {}
+        builder = Builder(source, registry or Registry())
+        if (
+            not registry
+            and isinstance(source.values, Mapping)
+            and (files := source.values.get("plugins"))
+        ):
             builder.registry = Registry(
                 builder.value(options_of(cls)["plugins"], files, ("plugins",))
             )
         built = builder.options(cls, source.values)
-        built._builder, built._tables = builder, tables
-        built.edits = Edits(None) if isinstance(recipe, Mapping) else Edits.beside(Path(recipe))
+        built._builder, built._tables, built._source = builder, tables, given
+        built.edits = Edits.beside(source.file) if source.file else Edits(None)
         built._complete()
         return built
+
+    def with_values(self, values: Mapping[str, Any]) -> Recipe:
+        """The same recipe without its search, and with other values at some `key.key`s."""
+        source = copy(self._source)
+        for dotted, value in {**values, "search": None}.items():
+            source.set(dotted, value)
+        return Recipe.load(source, registry=self.registry)
 
     @property
     def registry(self) -> Registry:
@@ -144,6 +172,11 @@ class Recipe(Options):
         return Corpus(sources, self.data, language, labelled=part != "unlabelled")
 
     def _complete(self) -> None:
+        if not 0 < math.prod(map(len, self.search.values())) <= SEARCH_CANDIDATES:
+            raise self.error(
+                ("search",),
+                f"give each key a list of values, for at most {SEARCH_CANDIDATES} combinations.",
+            )
         if not (self.data.train or self.ontology):
             raise self.error(
                 ("data",), "name labelled documents with `train`, or give an `ontology`."
@@ -207,7 +240,12 @@ def _take_tables(source: Source) -> dict[str, Any]:
         value = data.get(part)
         if isinstance(value, list | tuple):
             # Plain strings are texts only where texts make sense, and if none could be a path.
-            texts = part == "unlabelled" and len(value) > 1 and not any(map(is_path, value))
+            texts = (
+                part == "unlabelled"
+                and not source.file
+                and len(value) > 1
+                and not any(map(is_path, value))
+            )
             if texts or any(isinstance(item, dict | tuple | list) for item in value[:1]):
                 tables[part] = value
         elif hasattr(value, "shape"):

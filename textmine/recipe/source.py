@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class Source:
     name: str = "recipe"
     folder: Path = field(default_factory=Path.cwd)
     lines: dict[Key, int] = field(default_factory=dict)
+    file: Path | None = None
     overridden: list[Key] = field(default_factory=list)
 
     @classmethod
@@ -42,7 +44,7 @@ class Source:
                     "right file?"
                 )
         source = cls.parse(text, str(path))
-        source.folder = path.absolute().parent
+        source.file, source.folder = path, path.absolute().parent
         return source
 
     @classmethod
@@ -69,18 +71,23 @@ class Source:
         dotted, equals, text = setting.partition("=")
         if not equals or not dotted or not isinstance(self.values, dict):
             raise TextmineError(f"--set {setting}: expected KEY=VALUE, as in model.beta=0.01.")
-        *above, last = key = tuple(dotted.strip().split("."))
-        values = self.values
+        self.set(dotted.strip(), Source.parse(text, f"--set {dotted}").values or None)
+        self.overridden.append(tuple(dotted.strip().split(".")))
+
+    def set(self, dotted: str, value: Any) -> None:
+        """Change the value at `key.key`. What held it is copied, since it may be shared."""
+        *above, last = dotted.split(".")
+        values = self.values = dict(self.values)
         for name in above:
             inner = values.get(name)
             if isinstance(inner, list):
-                raise TextmineError(f"--set {setting}: {name} is a list. Set the whole of it.")
-            if not isinstance(inner, dict):
-                short = "path" if name == "ontology" else "name"
-                values[name] = {short: inner} if inner else {}
+                raise TextmineError(f"{dotted}: {name} is a list. Set the whole of it.")
+            short = "path" if name == "ontology" else "name"
+            values[name] = (
+                dict(inner) if isinstance(inner, Mapping) else {short: inner} if inner else {}
+            )
             values = values[name]
-        values[last] = Source.parse(text, f"--set {dotted}").values or None
-        self.overridden.append(key)
+        values[last] = value
 
     def path(self, key: Key, value: str | Path) -> Path:
         if str(value) == "-":

@@ -91,7 +91,7 @@ def _advice(results: dict[str, Any], weakest: list[Any], confusions: list[Any]) 
             for r in runs[1:]
             if (d := r["differences"].get(metric)) and d["value"] > 0 and not d["within_noise"]
         ]
-        if ahead and "error" not in metric:
+        if ahead and metric != "calibration-error":
             best = max(ahead, key=lambda run: run["metrics"][metric])
             advice.append(f"Switch to {best['name']}, which is ahead by more than the noise.")
     if confusions:

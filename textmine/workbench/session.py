@@ -17,6 +17,7 @@ from ..decision.rules import Ranking
 from ..edits import Edit, Edits
 from ..errors import TextmineError
 from ..evaluation.outcome import Outcome
+from ..evaluation.search import search
 from ..pipeline import Pipeline
 from ..recipe.schema import Recipe
 from ..training import Trainer
@@ -44,7 +45,7 @@ class Workbench:
     """Edits go to disk at once. One thread trains, skipping to the latest when it falls behind."""
 
     def __init__(self, path: Path) -> None:
-        self.recipe = Recipe.load(path)
+        self.recipe = search(Recipe.load(path))[0]
         if not (self.recipe.data.train or self.recipe.data.unlabelled):
             raise self.recipe.error(
                 ("data",), "the workbench needs documents. Name them with `unlabelled`."

@@ -1,0 +1,91 @@
+"""The JSON Schema of a recipe, for completion in editors, from the options' types."""
+
+from pathlib import Path
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+from ..component import REQUIRED, Option, Options, alternatives, options_of, summary
+from ..hookspecs import HOOKS
+from ..pair import Pair
+from ..registry import Registry
+from ..taxonomy.ontology import Ontology
+from .schema import Recipe
+
+_PLAIN = {bool: "boolean", int: "integer", float: "number", NoneType: "null"}
+_LIMITS = {"gt": "exclusiveMinimum", "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum"}
+
+
+def json_schema(registry: Registry) -> dict[str, Any]:
+    kinds = {
+        kind: {"anyOf": [form for cls in registry.components(kind) for form in _forms(cls)]}
+        for kind in HOOKS
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "textmine recipe",
+        **_mapping(Recipe),
+        "definitions": kinds,
+    }
+
+
+def _forms(cls: Any) -> list[dict[str, Any]]:
+    """A component by its name alone, and as a mapping."""
+    name = {"const": cls.name, "description": summary(cls)}
+    if cls.name.endswith("@k"):
+        name = {
+            "type": "string",
+            "pattern": f"^{cls.name[:-1]}(k|[0-9]+)$",
+            "examples": [f"{cls.name[:-1]}5"],
+            "description": summary(cls),
+        }
+    mapping = _mapping(cls)
+    alone = [] if mapping["required"] else [name]
+    return [
+        *alone,
+        mapping
+        | {
+            "properties": {"name": name, **mapping["properties"]},
+            "required": ["name", *mapping["required"]],
+        },
+    ]
+
+
+def _mapping(cls: type) -> dict[str, Any]:
+    specs = options_of(cls)
+    return {
+        "type": "object",
+        "properties": {name: _option(spec) for name, spec in specs.items()},
+        "required": [name for name, spec in specs.items() if spec.default is REQUIRED],
+        "additionalProperties": False,
+    }
+
+
+def _option(spec: Option) -> dict[str, Any]:
+    forms = [form for cls in alternatives(spec.type) for form in _type(cls, spec)]
+    default = (
+        {"default": spec.default} if isinstance(spec.default, bool | int | float | str) else {}
+    )
+    return {"description": spec.description, "anyOf": [*forms, {"type": "null"}], **default}
+
+
+def _type(cls: Any, spec: Option) -> list[dict[str, Any]]:
+    if get_origin(cls) is Literal:
+        return [{"enum": list(get_args(cls))}]
+    if get_origin(cls) is list:  # One item may stand for a list of it.
+        items = [form for item in alternatives(get_args(cls)[0]) for form in _type(item, spec)]
+        return [{"type": "array", "items": {"anyOf": items}}, *items]
+    if cls in (str, Path):  # Read as text, whatever YAML takes it for.
+        return [{"type": ["string", "number", "boolean"]}]
+    if cls in _PLAIN:
+        return [
+            {"type": _PLAIN[cls], **{_LIMITS[limit]: bound for limit, bound in spec.limits.items()}}
+        ]
+    if get_origin(cls) is None and isinstance(cls, type) and issubclass(cls, Options):
+        if (kind := getattr(cls, "kind", None)) in HOOKS:
+            return [{"$ref": f"#/definitions/{kind}"}]
+        shorthands: dict[type, Any] = {
+            Pair: {"$ref": "#/definitions/model"},
+            Ontology: {"type": "string"},
+        }
+        return [_mapping(cls), *filter(None, [shorthands.get(cls)])]
+    return [{}]

@@ -1,0 +1,205 @@
+"""textmine inside scikit-learn. Needs that library: `pip install ".[sklearn]"`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix, issparse
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from .arrays import Array
+from .corpus.documents import batched
+from .features.counting import TermCounter, select
+from .features.stack import RowStack
+from .features.vocabulary import Vocabulary
+from .parallel import map_ordered
+from .recipe.builder import Builder
+from .recipe.schema import Recipe
+from .recipe.source import Source
+from .registry import Registry
+from .training import train
+
+
+class _OnTexts(BaseEstimator):  # type: ignore[misc]
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
+    """Any recipe as an estimator, with the texts and labels of `fit` as its `data.train`.
+
+    `recipe` is a path or a dict. `model`, `tokenizer` and `classifier` replace its keys. Any other
+    key is a parameter too, for `set_params` and grid searches, as in `model__beta`.
+    """
+
+    def __init__(
+        self,
+        recipe: Any = None,
+        *,
+        model: Any = None,
+        tokenizer: Any = None,
+        classifier: Any = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.recipe, self.model, self.tokenizer, self.classifier = (
+            recipe,
+            model,
+            tokenizer,
+            classifier,
+        )
+        self.overrides = overrides
+
+    def set_params(self, **params: Any) -> TextClassifier:
+        keys = [name for name in params if "__" in name or name == "seed"]
+        if nested := {name.replace("__", "."): params.pop(name) for name in keys}:
+            params["overrides"] = {**(params.get("overrides", self.overrides) or {}), **nested}
+        return super().set_params(**params)
+
+    def fit(self, X: Any, y: Any) -> TextClassifier:
+        """`y` has a class for each text, or is a matrix of indicators."""
+        texts = _texts(X)
+        check_consistent_length(texts, y)
+        self.multilabel_ = type_of_target(y, raise_unknown=True) == "multilabel-indicator"
+        # Labels travel as their numbers, since "a" and "A" would otherwise be one.
+        if self.multilabel_:
+            members = y.toarray() if issparse(y) else np.asarray(y)
+            self.classes_, numbers = np.arange(members.shape[1]), list(map(np.flatnonzero, members))
+        else:
+            self.classes_, inverse = np.unique(column_or_1d(y, warn=True), return_inverse=True)
+            numbers = list(inverse[:, None])
+        source = (
+            Source.read(Path(self.recipe))
+            if isinstance(self.recipe, str | Path)
+            else Source(deepcopy(dict(self.recipe or {})))
+        )
+        named = {
+            key: value
+            for key in ("model", "tokenizer", "classifier")
+            if (value := getattr(self, key))
+        }
+        for key, value in {**named, **(self.overrides or {})}.items():
+            source.set(key, deepcopy(value))
+        names = [
+            str(c) if source.values.get("ontology") or source.values.get("decision") else str(k)
+            for k, c in enumerate(self.classes_)
+        ]
+        data = source.values.get("data") or {}
+        text = np.atleast_1d(data.get("text", "text")).tolist()
+        rows = [
+            dict.fromkeys(text, "") | {text[0]: t, "labels": [names[k] for k in own]}
+            for t, own in zip(texts, numbers, strict=True)
+        ]
+        source.values["data"] = {
+            **data,
+            "train": rows,
+            "test": None,
+            "labels": "labels",
+            "id": "id",
+        }
+        recipe = Recipe.load(source)
+        self.pipeline_ = train(recipe)
+        taxonomy = recipe.taxonomy()
+        ids = [
+            taxonomy.ids[found[0]] if taxonomy and (found := taxonomy.find(name)) else name
+            for name in names
+        ]
+        self._columns = {label: k for k, label in enumerate(ids)}
+        self._commonest = np.bincount(np.concatenate(numbers), minlength=len(names)) / len(texts)
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """A text with nothing to go by gets the classes' shares in training."""
+        check_is_fitted(self)
+        predictions = self.pipeline_.predict(_texts(X), top=len(self.pipeline_.labels_))
+        result = self._matrix(predictions)
+        result[~result.any(axis=1)] = self._commonest
+        return result if self.multilabel_ else result / result.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> Array:
+        """With one class a text there is always an answer, whatever the recipe's threshold."""
+        check_is_fitted(self)
+        if self.multilabel_:
+            return (self._matrix(self.pipeline_.predict(_texts(X))) > 0).astype(int)
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def _matrix(self, predictions: list[Any]) -> Array:
+        result = np.zeros((len(predictions), len(self.classes_)))
+        for row, prediction in zip(result, predictions, strict=True):
+            for place, (label, score) in enumerate(
+                zip(prediction["labels"], prediction["scores"], strict=True), 1
+            ):
+                if (
+                    label in self._columns
+                ):  # The small term keeps the order of equal rounded scores.
+                    row[self._columns[label]] = min(score + 1e-9 / place, 1)
+        return result
+
+
+class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
+    """In place of `CountVectorizer`, with one of textmine's tokenizers, named as in a recipe."""
+
+    def __init__(
+        self, tokenizer: Any = "english", *, min_df: int = 1, max_features: int | None = None
+    ) -> None:
+        self.tokenizer, self.min_df, self.max_features = tokenizer, min_df, max_features
+
+    def fit(self, X: Any, y: Any = None) -> TextVectorizer:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        builder = Builder(Source(None, type(self).__name__), Registry())
+        self.tokenizer_ = builder.component("tokenizer", self.tokenizer, ("tokenizer",))
+        self.tokenizer_.prepare()
+        self._vocabulary = builder.options(
+            Vocabulary, {"min_documents": self.min_df, "max_terms": self.max_features or 2**31 - 1}
+        )
+        counter = TermCounter()
+        stack = self._stack(X, counter.count)
+        terms = counter.terms
+        counts = stack.matrix(len(terms))
+        rows = np.arange(counts.shape[0])
+        columns = self._vocabulary.fit(counts, rows, terms)
+        if not len(columns):
+            raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
+        return csr_matrix(select(counts, rows, columns).terms)
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        stack = self._stack(X, lambda tokens: self._vocabulary.count(tokens).terms)
+        return csr_matrix(stack.matrix(len(self._vocabulary.terms_)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array(self._vocabulary.terms_, object)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.get_feature_names_out())}
+
+    def _stack(self, texts: Any, count: Any) -> RowStack:
+        stack = RowStack()
+        for part in map_ordered(
+            lambda batch: count(self.tokenizer_.tokenize(batch)), batched(_texts(texts), len)
+        ):
+            stack.add(part)
+        return stack
+
+
+def _texts(X: Any) -> list[str]:
+    texts = (
+        []
+        if isinstance(X, str)
+        else list(column_or_1d(X, dtype=object) if hasattr(X, "shape") else X)
+    )
+    if isinstance(X, str) or not all(isinstance(text, str) for text in texts):
+        raise ValueError("expected a list or a single column of strings")
+    return texts

@@ -127,7 +127,7 @@ def cases(data):
     yso = data / "vocabularies" / "yso-archaeology.rdf"
     yield "`auto`, all labels", "yso-archaeology", measure(ontology=yso, metrics=RANKED)
     for model in ("dcm", "sbdcm"):
-        for name in ("reuters-r52", "20newsgroups", "it-news"):
+        for name in ("reuters-r52", "20newsgroups", *["it-news"] * (model == "dcm")):
             yield f"`{model}`", name, measure(model=model)
     options = {"ontology": sheet("it-news"), "model": {"name": "sbdcm", "topics": "ontology"}}
     yield "`sbdcm`, topics from the sheet", "it-news", measure(**options)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from support import cli
 from textmine import Concept, Metric, Model, OntologyLoader, TextmineError, Token, Tokenizer
@@ -37,6 +38,10 @@ class Sums(Model):
 
     def score(self, features):
         return features.terms @ self.weights_
+
+
+def test_scores_may_be_sparse():
+    assert check(broken(Sums, score=lambda s, f: csr_array(Sums.score(s, f)))) is None
 
 
 def fit_at_random(self, training):

@@ -73,7 +73,8 @@ class Pair(Component):
 
     def score(self, features: Features) -> Array:
         """Documents by labels, on `scale`. A label that was not taught cannot be given."""
-        scores = np.asarray(self.classifier_.score(self.model_, features))
+        given: Any = self.classifier_.score(self.model_, features)
+        scores = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
         scores = np.ascontiguousarray(scores, np.result_type(scores, np.float32))
         if scores.shape != (len(features), len(self.taught_)):
             raise ValueError(

@@ -28,14 +28,14 @@ def create(name: str, kind: str) -> Path:
     if (folder := Path(package)).exists():
         raise TextmineError(f"{folder} already exists, and is left as it is. Choose another name.")
     module = package.replace("-", "_")
+    suffix = "Loader" if kind == "ontology" else kind.title()
     values = {
         "name": name,
         "kind": kind,
         "package": package,
         "module": module,
         "api": API,
-        "cls": re.sub("[-_]", "", name.title())
-        + ("Loader" if kind == "ontology" else kind.title()),
+        "cls": (re.sub("[-_]", "", name.title()).removesuffix(suffix) or "My") + suffix,
         "arguments": ', sample=Path(__file__).with_name("sample.outline")' * (kind == "ontology"),
         "imports": "from pathlib import Path\n\n" * (kind == "ontology"),
     }

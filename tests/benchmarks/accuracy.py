@@ -72,8 +72,11 @@ class Corpus:
         return {"accuracy": mean(self.measure(file=file)["accuracy"] for file in draws)}
 
     def suggested_labels(self):
-        """Four rounds of 20: the first lines of the file, then three of suggestions."""
-        texts, labelled = [row["text"] for row in read(self.train)], list(range(20))
+        return {"accuracy": mean(self.rounds(r * 80)["accuracy"] for r in range(DRAWS))}
+
+    def rounds(self, first):
+        """Four rounds of 20: the first lines of a random draw, then three of suggestions."""
+        texts, labelled = [row["text"] for row in read(self.train)], list(range(first, first + 20))
         while len(labelled) < 80:
             data = {"train": self.labelling(labelled)}
             labelled += choose(

@@ -3,7 +3,9 @@
 To fuzz one for some minutes, with `pip install atheris`:
 
     NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) \\
-        python tests/fuzz/targets.py NAME -max_total_time=180
+        python tests/fuzz/targets.py NAME -max_total_time=180 -rss_limit_mb=4096
+
+Instrumented, the splitter grows by about 1 KB a call, which would pass the default limit of 2 GB.
 """
 
 import io

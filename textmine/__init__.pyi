@@ -1,5 +1,6 @@
 from .arrays import Array as Array
 from .arrays import Sparse as Sparse
+from .arrays import document_counts as document_counts
 from .arrays import indicator as indicator
 from .compiled import kernel as kernel
 from .component import Component as Component

@@ -31,6 +31,13 @@ def indicator(rows: Sequence[Sequence[int]], width: int) -> Sparse:
     return matrix
 
 
+def document_counts(matrix: Sparse) -> Array:
+    """How many rows have an entry in each column."""
+    counts = np.zeros(matrix.shape[1], np.int64)
+    np.add.at(counts, matrix.indices, 1)  # `bincount` would copy the indices to 64 bits.
+    return counts
+
+
 def grown(array: Array, size: int) -> Array:
     """A longer copy. The rest is left unset, and takes no memory until it is written."""
     result = np.empty((size, *array.shape[1:]), array.dtype)

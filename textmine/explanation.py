@@ -75,6 +75,10 @@ def explain(pipeline: Pipeline, text: str, label: int | None, words: int) -> dic
     return result
 
 
+def excerpt(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def highlighted(text: str, explanation: dict[str, Any]) -> list[tuple[str, float]]:
     """The text in pieces, each with the weight of the reason that it is, or 0."""
     reasons = (*explanation["for"], *explanation["against"])

@@ -6,7 +6,7 @@ share of its words that occur, and by how rare the corpus shows those to be.
 
 import numpy as np
 
-from textmine import Array, Component, Features, Sparse, Training
+from textmine import Array, Component, Features, Sparse, Training, document_counts
 
 _PHRASE_BONUS = 0.2
 _COMMONNESS = 5
@@ -29,7 +29,7 @@ class LooseMatches(Component):
         features = training.features
 
         def weights(block: Sparse) -> Array:
-            documents = np.bincount(block.indices, minlength=block.shape[1])
+            documents = document_counts(block)
             idf = np.log((len(features) + 1) / (documents + 1)) + 1
             return idf / (1 + _COMMONNESS * documents / len(features))
 

@@ -20,6 +20,7 @@ from textmine import (
     Features,
     Sparse,
     Training,
+    document_counts,
     product,
     unit,
 )
@@ -61,7 +62,7 @@ class Topics(Component):
         """Returns each document's probability of each label."""
         x = space.x
         matches, count = training.features.keywords, x.shape[0]
-        found = np.bincount(matches.indices, minlength=matches.shape[1])
+        found = document_counts(matches)
         rarity = np.log1p(count / (1 + found))
         rarity /= rarity[found > 0].mean() if found.any() else rarity.max(initial=1)
         self.anchors_ = (training.keyword_labels * rarity[:, None]).tocsr()

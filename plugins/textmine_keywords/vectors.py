@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textmine import Array, Component, Features, Sparse, Tfidf, Training, indicator
+from textmine import Array, Component, Features, Sparse, Tfidf, Training, document_counts, indicator
 
 _SHORT = 50
 """Texts with fewer distinct terms than this, on average, also get the parts of their words."""
@@ -24,8 +24,7 @@ class Vectors(Component):
     def fit(self, training: Training) -> "Vectors":
         counts = training.features.terms
         least = 2 if counts.shape[0] >= _ENOUGH_DOCUMENTS else 1
-        documents = np.zeros(counts.shape[1], np.int64)
-        np.add.at(documents, counts.indices, 1)
+        documents = document_counts(counts)
         self.columns_, self.parts_ = np.flatnonzero(documents >= least), None
         if counts.nnz < _SHORT * counts.shape[0]:
             numbers: dict[str, int] = {}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, Sparse
+from ..arrays import Array, Sparse, document_counts
 from ..component import Component
 
 
@@ -14,8 +14,7 @@ class Tfidf(Component):
     idf_: Array
 
     def fit(self, counts: Sparse) -> "Tfidf":
-        documents = np.zeros(counts.shape[1], np.int64)
-        np.add.at(documents, counts.indices, 1)
+        documents = document_counts(counts)
         self.idf_ = (np.log((1 + counts.shape[0]) / (1 + documents)) + 1).astype(np.float32)
         return self
 

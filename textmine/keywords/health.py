@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import indicator
+from ..arrays import document_counts, indicator
 from ..contracts import Table
 from ..errors import some
 
@@ -45,7 +45,7 @@ class KeywordHealth:
         if not (documents := found.shape[0]):
             return
         self.unmatched = float(np.mean(np.diff(found.indptr) == 0))
-        hits = np.bincount(found.indices, minlength=len(keywords)).tolist()
+        hits = document_counts(found).tolist()
         self._add(
             "Keywords found nowhere",
             ["keyword", "concept"],
@@ -62,7 +62,7 @@ class KeywordHealth:
             ],
         )
         by_concept = found @ indicator([[keyword.concept] for keyword in keywords], len(names))
-        sizes = np.bincount(by_concept.indices, minlength=len(names))
+        sizes = document_counts(by_concept)
         self._add(
             "Concepts that match nothing",
             ["concept"],

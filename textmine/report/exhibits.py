@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, document_counts
 from ..decision.scales import evidence
-from ..explanation import explain, highlighted
-from ..features.kernels import column_totals
+from ..explanation import excerpt, explain, highlighted
 
 if TYPE_CHECKING:
     from ..evaluation.experiment import Experiment
@@ -41,10 +40,7 @@ class Exhibits:
         self.reliability: list[tuple[float, float, int]] = []
         """For ten bins of confidence: its mean, the share of right answers, and their number."""
         training = experiment.trainer.training
-        terms = training.features.terms
-        self._documents = column_totals(
-            terms.data, terms.indices, terms.indptr, np.arange(terms.shape[0]), terms.shape[1]
-        )[0]
+        self._documents = document_counts(training.features.terms)
         common = np.argsort(-self._documents, kind="stable")[:_COMMON_WORDS]
         self._words, self._documents = list(map(training.word, common)), self._documents[common]
         if saved.decision_.held_out_:
@@ -107,12 +103,12 @@ class Exhibits:
                     if row in wanted
                 }
         behind = [
-            [(read[row][0], _cut(read[row][1], _EXCERPT)) for row in self.cells.get(cell, ())]
+            [(read[row][0], excerpt(read[row][1], _EXCERPT)) for row in self.cells.get(cell, ())]
             for cell in cells
         ]
         errors = []
         for row, gold, given, score in self._featured:
-            text = _cut(read[row][1], _EXPLAINED_EXCERPT)
+            text = excerpt(read[row][1], _EXPLAINED_EXCERPT)
             reasons = explain(self._tested, text, self._tested.number(given or ""), 8)
             errors.append(
                 {
@@ -124,10 +120,6 @@ class Exhibits:
                 }
             )
         return behind, errors
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"
 
 
 def _bins(confidence: Array, right: Array) -> list[tuple[float, float, int]]:

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import document_counts
 from ..edits import Edit
 from ..errors import TextmineError
-from ..explanation import highlighted
+from ..explanation import excerpt, highlighted
 from ..suggestion import choose
 from ..taxonomy.taxonomy import Taxonomy
 from .session import Trained, Workbench
@@ -81,9 +82,7 @@ def concept(bench: Workbench, concept_id: str) -> dict[str, Any]:
     )
     dataset, hits = trained.dataset, {}
     if dataset.keywords is not None:
-        found = np.bincount(
-            dataset.keywords[: len(trained.answers)].indices, minlength=dataset.keywords.shape[1]
-        )
+        found = document_counts(dataset.keywords[: len(trained.answers)])
         patterns = dataset.keyword_patterns
         hits = {
             keyword.text: int(found[patterns[i]])
@@ -166,7 +165,7 @@ def explained(trained: Trained, text: str, label: str | None = None) -> dict[str
 def _card(trained: Trained, row: int, label: str) -> dict[str, Any]:
     dataset, pipeline = trained.dataset, trained.pipeline
     document, ranking = dataset.documents[row], trained.ranking
-    text = document.text if len(document.text) <= _EXCERPT else f"{document.text[:_EXCERPT]}…"
+    text = excerpt(document.text, _EXCERPT)
     best = pipeline.predict([document.text], top=9)[0]
     return {
         "digest": dataset.text_digests[row],

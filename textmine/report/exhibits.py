@@ -34,6 +34,8 @@ class Exhibits:
             dataset.starts,
         )
         self._saved, self._ids = saved, dataset.label_ids
+        self.losses = {m.title for m in experiment.recipe.metrics if m.lower_is_better}
+        """The metrics for which lower is better."""
         self.cells: dict[tuple[str, str | None], list[int]] = defaultdict(list)
         """Some rows for each pair of a gold label and the label given for it."""
         self._featured: list[tuple[int, list[str], str | None, float]] = []

@@ -54,7 +54,7 @@ def render(results: dict[str, Any], exhibits: Exhibits) -> str:
         },
         errors=errors,
         weakest=weakest,
-        advice=_advice(results, weakest, confusions),
+        advice=_advice(results, weakest, confusions, exhibits.losses),
         top_words=exhibits.top_words(),
         colours=charts.COLOURS,
         curves=_curves(results["runs"]),
@@ -82,7 +82,9 @@ def _curves(runs: list[dict[str, Any]]) -> list[Markup]:
     ]
 
 
-def _advice(results: dict[str, Any], weakest: list[Any], confusions: list[Any]) -> list[str]:
+def _advice(
+    results: dict[str, Any], weakest: list[Any], confusions: list[Any], losses: set[str]
+) -> list[str]:
     """What to do next, most useful first."""
     runs, names, data, advice = results["runs"], results["names"], results["data"], []
     if metric := next(iter(runs[0]["metrics"]), None):
@@ -91,7 +93,7 @@ def _advice(results: dict[str, Any], weakest: list[Any], confusions: list[Any]) 
             for r in runs[1:]
             if (d := r["differences"].get(metric)) and d["value"] > 0 and not d["within_noise"]
         ]
-        if ahead and metric != "calibration-error":
+        if ahead and metric not in losses:
             best = max(ahead, key=lambda run: run["metrics"][metric])
             advice.append(f"Switch to {best['name']}, which is ahead by more than the noise.")
     if confusions:

@@ -36,6 +36,8 @@ def test_demo(folder):
     assert "reliability" in Path(
         "textmine-demo/italian-reputation/output/predictions.csv"
     ).read_text("utf-8")
+    page = Path("textmine-demo/italian-reputation/output/summary.html").read_text("utf-8")
+    assert "Documents per month" in page and "Ventalia aumenta" not in page
     for example, first in (("chinese-news", "体育"), ("italian-news", "sport")):
         output = Path("textmine-demo", example, "output")
         assert (

@@ -142,6 +142,8 @@ def settings(value: Any, folder: Path | None = None) -> Any:
         return [settings(item, folder) for item in value]
     if isinstance(value, dict):
         return {key: settings(item, folder) for key, item in value.items()}
+    if hasattr(value, "protocol"):  # A URL, which may hold a password or a signature.
+        return value.name.partition("?")[0]
     if isinstance(value, Path):
         if folder is None:
             return value.name

@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .arrays import Array, Sparse, indicator
-from .corpus.documents import Document
+from .corpus.dates import days
+from .corpus.documents import Batch, Document
 from .corpus.labels import label_ids, label_key
+from .corpus.layout import Rows
 from .edits import digest
 from .errors import choices, some
 from .features.characters import BLOCKS, BUCKETS, count_grams
 from .features.counting import TermCounter
 from .features.spellings import Spellings
 from .features.stack import RowStack
+from .focus import Passages
 from .keywords.matcher import Matcher
 from .keywords.syntax import parse
 from .parallel import map_ordered
@@ -83,14 +86,26 @@ class Dataset:
             _KeywordBlocks(self.taxonomy, tokenizer, counter) if "keywords" in needs else None
         )
 
-        def count(item: tuple[str, list[Document]]) -> Any:
-            tokens = tokenizer.tokenize([document.text for document in item[1]])
+        passages = recipe.focus and Passages(recipe.focus, tokenizer)
+
+        def count(item: tuple[str, Batch]) -> Any:
+            texts, outside = item[1].texts, np.zeros(len(item[1].texts), bool)
+            if passages:
+                read = passages.texts(texts)
+                outside = np.array([not text for text in read])
+                texts = (
+                    read
+                    if item[0] == "test"
+                    else [a or b for a, b in zip(read, texts, strict=True)]
+                )
+            tokens = tokenizer.tokenize(texts)
             matrices = [
                 counter.count(tokens),
                 *(count_grams(tokens, name, tokenizer.spaced) for name in grams),
             ]
             return (
                 item,
+                outside,
                 tokens,
                 matrices,
                 keywords and keywords.matcher.count(tokens),
@@ -101,8 +116,9 @@ class Dataset:
         self._given: list[Sequence[str]] = []
         self.text_digests: list[str] = []
         """Of the rows before the test data, as edits name them, if any could."""
-        hashes = [np.empty(0, np.uint64)]
-        for (part, documents), tokens, matrices, matches, hashed in track(
+        hashes, unmentioned = [np.empty(0, np.uint64)], [np.empty(0, bool)]
+        self.days: list[str] = []
+        for (part, batch), outside, tokens, matrices, matches, hashed in track(
             map_ordered(count, batches), "Reading", lambda item: len(item[-1])
         ):
             for stack, matrix in zip(stacks, matrices, strict=True):
@@ -110,19 +126,29 @@ class Dataset:
             if keywords:
                 keywords.add(matches)
             start = self.starts.get(part, (len(self._given), 0))[0]
-            self._given += [document.labels for document in documents]
+            self._given += batch.labels
             self.starts[part] = start, len(self._given)
             hashes.append(hashed)
+            unmentioned.append(outside)
+            if column := recipe.evaluate.split_by:
+                rows = Rows([], batch.columns)
+                if part == "train" and not self.days and not rows.keys(column):
+                    raise recipe.error(
+                        ("evaluate", "split_by"),
+                        f"no column is named {column!r}. {choices(column, rows.names)}",
+                    )
+                self.days += days(rows.column(column))
             if tokenizer.spaced and part != "test":
                 self.spellings.add(tokens)
             if (keep or recipe.edits.labels) and part != "test":
-                self.text_digests += [digest(document.text) for document in documents]
+                self.text_digests += map(digest, batch.texts)
             if keep:
-                self.documents += documents
+                self.documents += map(Document, *batch)
                 self._tokens.append(tokens)
                 self._tokenizer, self._counter = tokenizer, counter
 
         self.terms, self.digests = counter.terms, np.concatenate(hashes)
+        self.unmentioned = np.concatenate(unmentioned)
         self.counts = stacks[0].matrix(len(self.terms))
         self.grams = {
             name: stack.matrix(BUCKETS) for name, stack in zip(grams, stacks[1:], strict=True)
@@ -235,6 +261,14 @@ class Dataset:
             (
                 len(self.unlabelled) * ("unlabelled" not in needs and "labels" in needs),
                 "Training documents without a label, left out",
+            ),
+            (
+                self.unmentioned[self.train].sum() + self.unmentioned[self.unlabelled].sum(),
+                "Training documents that never mention the focus, read whole",
+            ),
+            (
+                self.unmentioned[self.test].sum(),
+                "Test documents that never mention the focus, counted as wrong",
             ),
             (unlabelled_tests, "Test documents without a label, left out"),
             (

@@ -26,3 +26,7 @@ def some(names: Iterable[str], most: int = 8) -> str:
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return "".join(c if c.isprintable() else " " for c in text)
+
+
+def excerpt(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"

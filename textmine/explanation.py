@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -10,6 +12,8 @@ import numpy as np
 from .arrays import Array
 from .contracts import Mixtures, Scale
 from .corpus.documents import batched
+from .corpus.markup import origins
+from .focus import Span, joined
 
 if TYPE_CHECKING:
     from .pipeline import Pipeline
@@ -17,8 +21,6 @@ if TYPE_CHECKING:
 _MOST_CHARACTERS = 4_000_000
 """Scored for one explanation. A very long text has only its commonest words tried."""
 _LEAST_WORDS = 10
-
-Span = tuple[int, int]
 
 
 class Reason(TypedDict):
@@ -31,8 +33,17 @@ class Reason(TypedDict):
 
 def explain(pipeline: Pipeline, text: str, label: int | None, words: int) -> dict[str, Any]:
     """Up to `words` reasons for a label and as many against it; none if there is no label."""
-    if label is None:
+    passages = pipeline.passages.spans([text])[0] if pipeline.passages else [(0, len(text))]
+    if label is None or not passages:
         return {"label": None, "name": None, "for": [], "against": []}
+    text, lengths = joined(text, passages), [end - start for start, end in passages]
+    bounds = list(accumulate(lengths, initial=0))
+
+    def original(span: Span) -> Span:
+        passage = min(bisect_right(bounds, span[0]), len(passages)) - 1
+        shift = passages[passage][0] - bounds[passage]
+        return span[0] + shift, span[1] + shift
+
     tokens = pipeline.tokenizer_.tokenize([text])
     matched = np.zeros(len(text) + 1, bool)
     for start, end in pipeline.keyword_spans(tokens):
@@ -59,7 +70,11 @@ def explain(pipeline: Pipeline, text: str, label: int | None, words: int) -> dic
     falls = standing[0] - standing[1:]
     falls /= max(abs(falls).max(initial=0), 1e-12)
     reasons = [
-        Reason(word=text[slice(*tried[i][0])], weight=round(float(falls[i]), 4), spans=tried[i])
+        Reason(
+            word=text[slice(*tried[i][0])],
+            weight=round(float(falls[i]), 4),
+            spans=list(map(original, tried[i])),
+        )
         for i in np.argsort(-abs(falls), kind="stable")
     ]
     result: dict[str, Any] = {
@@ -75,8 +90,15 @@ def explain(pipeline: Pipeline, text: str, label: int | None, words: int) -> dic
     return result
 
 
-def excerpt(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"
+def in_markup(explanation: dict[str, Any], text: str, markup: str) -> dict[str, Any]:
+    """An explanation of the text of some HTML, with its spans moved to the HTML."""
+    if markup != text:
+        places = origins(markup, text)
+        for reason in (*explanation["for"], *explanation["against"]):
+            reason["spans"] = [
+                (places[a][0], places[b - 1][1]) for a, b in reason["spans"] if a < b
+            ]
+    return explanation
 
 
 def highlighted(text: str, explanation: dict[str, Any]) -> list[tuple[str, float]]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import chain, islice
-from threading import current_thread
+from queue import Queue
+from threading import Thread, current_thread
 from typing import Any, TypeVar
 
 from .errors import TextmineError
@@ -47,6 +48,29 @@ def map_ordered(function: Callable[[Item], Result], items: Iterable[Item]) -> It
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def map_live(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map_ordered`, for items that may be slow to come: no result waits for the next item."""
+    pool = ThreadPoolExecutor(workers(), _WORKER)
+    pending: Queue[Future[Result] | Exception | None] = Queue(2 * workers())
+
+    def feed() -> None:
+        try:
+            for item in items:
+                pending.put(pool.submit(function, item))
+            pending.put(None)
+        except Exception as error:
+            pending.put(error)
+
+    Thread(target=feed, daemon=True).start()
+    try:
+        while (future := pending.get()) is not None:
+            if isinstance(future, Exception):
+                raise future
+            yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
 

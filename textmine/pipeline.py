@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
@@ -16,16 +18,22 @@ import numpy as np
 from . import store
 from .arrays import Array
 from .component import Component, settings
-from .corpus.documents import Columns, Corpus, Document
+from .contracts import Metric
+from .corpus.documents import Batch, Columns, Corpus
 from .corpus.labels import label_key
 from .corpus.layout import Row
+from .corpus.markup import html_text
 from .corpus.sources import Source as CorpusSource
+from .corpus.writers import free_name
 from .decision.rules import Decision, Ranking
 from .errors import TextmineError, choices
-from .explanation import explain
+from .explanation import explain, in_markup
 from .features.blocks import Features
 from .features.characters import CharacterGrams
 from .features.vocabulary import Vocabulary
+from .files import locate, replacing
+from .focus import UNMENTIONED, Focus, Passages
+from .limits import DOCUMENT_CHARACTERS, TOO_LONG
 from .pair import Pair
 from .parallel import map_ordered
 from .recipe.builder import Builder
@@ -50,6 +58,9 @@ class Prediction(TypedDict):
     """Present, and false, if the scores are not probabilities."""
 
 
+_KEYS = Prediction.__annotations__
+
+
 class Pipeline(Component):
     """Everything between a text and its labels. Safe to use from several threads."""
 
@@ -68,6 +79,8 @@ class Pipeline(Component):
 
     labelled_: Array
     """The digests of the labelled texts, which need not be suggested for labelling."""
+    concepts_: Mapping[str, Any] = MappingProxyType({})
+    """What `Taxonomy.legend` gives, if there was an ontology."""
 
     _registry: Registry
     notes = cast(Sequence[str], ())
@@ -80,39 +93,61 @@ class Pipeline(Component):
         """
         if isinstance(texts, str):
             raise TypeError("predict takes a list of texts; for one, write predict([text])")
-        data = self.recipe_["data"]
-        source = CorpusSource(Path("the texts"), table=texts)
-        batches = Corpus([source], Columns(text=data["text"], id=data["id"])).batches()
-        return [p for batch in map_ordered(lambda b: self._predict(b, top), batches) for p in batch]
+        if type(texts) is list and len(texts) == 1 and type(texts[0]) is str:
+            return self.answer(["1"], [self.plain(texts[0])], top)
+        batches = self.corpus([CorpusSource(Path("the texts"), table=texts)]).batches()
+        answers = map_ordered(lambda batch: self.answer(batch.ids, batch.texts, top), batches)
+        return list(chain.from_iterable(answers))
 
     def explain(self, text: str, label: str | None = None, words: int = 10) -> dict[str, Any]:
         """A text's prediction, and the words `for` and `against` its best label or the one named.
 
         Each has its `word`, `weight` and `spans`. A topic model adds its `mixture` of labels.
         """
-        prediction = self.predict([text])[0]
+        plain = self.plain(text)
+        prediction = self.answer(["1"], [plain])[0]
         if label is None:
             label = next(
-                iter(prediction["labels"] or self.predict([text], top=1)[0]["labels"]), None
+                iter(prediction["labels"] or self.answer([""], [plain], 1)[0]["labels"]), None
             )
-        return {
-            **prediction,
-            **explain(self, text, None if label is None else self.number(label), words),
-        }
+        found = explain(self, plain, None if label is None else self.number(label), words)
+        return {**prediction, **in_markup(found, plain, text)}
 
-    def stream(
-        self, batches: Iterable[list[Document]], top: int | None = None, explained: bool = False
-    ) -> Iterator[list[Row]]:
-        """Batches of predictions, each with its document's own columns."""
+    def corpus(self, sources: Sequence[CorpusSource], **given: Any) -> Corpus:
+        """Documents, with the columns that the model was trained on unless others are given."""
+        data = self.recipe_["data"]
+        own = {name: data[name] for name in ("text", "id", "labels", "html") if name in data}
+        columns = Columns(**own | {k: v for k, v in given.items() if v not in (None, [])})
+        return Corpus(sources, columns.checked(), self.tokenizer_.language)
 
-        def rows(batch: list[Document]) -> list[Row]:
-            predictions: list[Any] = self._predict(batch, top)
-            for prediction, document in zip(predictions, batch, strict=True) if explained else ():
-                label = self.number(prediction["labels"][0]) if prediction["labels"] else None
-                prediction["explanation"] = explain(self, document.text, label, 10)
-            return list(map(_beside, predictions, batch))
-
-        return map_ordered(rows, batches)
+    def rows(
+        self,
+        batch: Batch,
+        top: int | None = None,
+        explained: bool = False,
+        column: str | None = None,
+    ) -> list[Row]:
+        """A batch's predictions, each with its document's own columns, or as one more `column`."""
+        rows: list[Any] = self.answer(batch.ids, batch.texts, top)
+        for row, text, own in (
+            zip(rows, batch.texts, batch.columns, strict=True) if explained else ()
+        ):
+            label = self.number(row["labels"][0]) if row["labels"] else None
+            markup = (v for v in own.values() if type(v) is str and _has_text(v, text))
+            found = explain(self, text, label, 10)
+            row["explanation"] = (
+                found if text in own.values() else in_markup(found, text, next(markup, text))
+            )
+        ours = {*_KEYS, *["explanation"] * explained}
+        if column:
+            rows = [{"id": r["id"], column: r["names"]} for r in rows]
+            ours = {"id", column.lower()}
+        names = set().union(*batch.columns)
+        clashes = [name for name in names if name.lower() in ours]
+        renamed = {name: free_name(name, names) for name in clashes}
+        for row, own in zip(rows, batch.columns, strict=True):
+            row |= {renamed.get(k, k): v for k, v in own.items()} if renamed else own
+        return rows
 
     def with_decision(self, **options: Any) -> Pipeline:
         """A copy with some keys of the recipe's `decision` changed. It shares the model."""
@@ -146,7 +181,8 @@ class Pipeline(Component):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that holds the whole pipeline."""
-        store.save(self, Path(path), self._registry)
+        with replacing(locate(path)) as file:
+            store.write(self, file, self._registry)
 
     def rank(self, features: Features, depth: int = 1) -> Ranking:
         """Score and decide, a slice at a time: scores are dense, and labels may be thousands."""
@@ -168,9 +204,27 @@ class Pipeline(Component):
 
     def number(self, label: str) -> int:
         """The place in `labels_` of a label's id or name."""
-        if (number := self._numbers.get(label, self._numbers.get(label_key(label)))) is None:
+        if len(found := self.find(label)) != 1:
             raise TextmineError(f"no label is named {label!r}. {choices(label, self.names_)}")
-        return number
+        return found[0]
+
+    def find(self, label: str) -> list[int]:
+        """The places of the labels that a corpus's label stands for, as in training."""
+        aliases = self.concepts_.get("aliases", {})
+        if found := aliases.get(label) or aliases.get(label_key(label)):
+            return found
+        number = self._numbers.get(label, self._numbers.get(label_key(label)))
+        return [] if number is None else [number]
+
+    def metric(self, value: Any) -> Metric:
+        """A metric, named as in a recipe."""
+        return Builder(Source(None, "metric"), self._registry).component("metric", value, ())
+
+    @property
+    def sample(self) -> str:
+        """A text that the model has something to say of."""
+        focus = (self.recipe_.get("focus") or {}).get("keywords", [])[:1]
+        return " ".join([*focus, *self.names_[:5], *self.vocabulary_.terms_[-20:]])
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -192,10 +246,35 @@ class Pipeline(Component):
 
         return Matcher(**self.keywords_ or {}, tokenizer=self.tokenizer_)
 
-    def _predict(self, documents: list[Document], top: int | None) -> list[Prediction]:
+    def plain(self, text: str) -> str:
+        """A text as a corpus would give it."""
+        if len(text) > DOCUMENT_CHARACTERS:
+            raise TextmineError(f"the text: {TOO_LONG}")
+        return html_text(text) if self.recipe_["data"].get("html") else text
+
+    def focused(self, texts: list[str]) -> list[str]:
+        """What the model reads of each text."""
+        return self.passages.texts(texts) if self.passages else texts
+
+    @cached_property
+    def passages(self) -> Passages | None:
+        focus = self.recipe_.get("focus")
+        return Passages(Focus(**focus), self.tokenizer_) if focus else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The start of the SHA-256 of the model's file."""
+        store.write(self, file := io.BytesIO(), self._registry)
+        return store.fingerprint(file)
+
+    def answer(
+        self, ids: Sequence[str], texts: list[str], top: int | None = None
+    ) -> list[Prediction]:
+        """The predictions for one batch of plain texts."""
         if top is not None and top < 1:
             raise ValueError("top must be 1 or more")
-        tokens = self.tokenizer_.tokenize([document.text for document in documents])
+        read = self.focused(texts)
+        tokens = self.tokenizer_.tokenize(read)
         features = self.features(tokens)
         ranking = self.rank(features, top or 1)
         given = (
@@ -204,22 +283,15 @@ class Pipeline(Component):
             else ranking.chosen
         )
         labels = ranking.labels[given].tolist()
-        ids, names = [self.labels_[k] for k in labels], [self.names_[k] for k in labels]
+        found, names = (list(map(own.__getitem__, labels)) for own in (self.labels_, self.names_))
         scores = ranking.confidence[given].round(4).tolist()
         counts = given.sum(axis=1)
         predictions: list[Prediction] = [
-            {
-                "id": document.id,
-                "labels": ids[start:end],
-                "names": names[start:end],
-                "scores": scores[start:end],
-            }
-            for document, (start, end) in zip(
-                documents, pairwise([0, *counts.cumsum().tolist()]), strict=True
-            )
+            {"id": i, "labels": found[a:b], "names": names[a:b], "scores": scores[a:b]}
+            for i, (a, b) in zip(ids, pairwise([0, *counts.cumsum().tolist()]), strict=True)
         ]
         for row in np.flatnonzero(counts == 0).tolist():
-            predictions[row]["note"] = _why(documents[row].text, features, ranking, row)
+            predictions[row]["note"] = _why(texts[row], read[row], features, ranking, row)
         for prediction in () if self.decision_.calibration_ else predictions:
             prediction["calibrated"] = False
         return predictions
@@ -232,17 +304,19 @@ def load(
 ) -> Pipeline:
     """Open a model file. `plugins` names the local plugin files that it was trained with."""
     registry = registry or Registry(plugins)
-    pipeline = store.load(Path(path), registry, Pipeline)
+    pipeline = store.load(locate(path), registry, Pipeline)
     pipeline._registry = registry
     return pipeline
 
 
-def _why(text: str, features: Features, ranking: Ranking, row: int) -> str:
+def _why(text: str, read: str, features: Features, ranking: Ranking, row: int) -> str:
     def has(block: Any) -> bool:
         return block is not None and block.indptr[row] < block.indptr[row + 1]
 
     if not text.strip():
         return "The text is empty."
+    if not read:
+        return UNMENTIONED
     if ranking.labels[row, 0] >= 0:
         return "No label reached the threshold."
     if has(features.excluded):
@@ -256,12 +330,5 @@ def _why(text: str, features: Features, ranking: Ranking, row: int) -> str:
     return "The text has only stop words or signs."
 
 
-def _beside(prediction: Any, document: Document) -> Row:
-    """A prediction, then the user's columns, renamed where they would clash with its keys."""
-    for name, value in document.columns.items():
-        if name.lower() in Prediction.__annotations__ or name in prediction:
-            name = f"input_{name}"
-            while name in document.columns:
-                name = f"input_{name}"
-        prediction[name] = value
-    return prediction
+def _has_text(markup: str, text: str) -> bool:
+    return len(markup) > len(text) and html_text(markup) == text

@@ -6,11 +6,12 @@ plugins, and its arrays are read without pickle.
 
 from __future__ import annotations
 
+import hashlib
 import json
 import logging
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from . import __version__
 from .component import PARTS, Component, is_state, settings
 from .errors import TextmineError
 from .features import tfidf  # noqa: F401  (so that a model file may hold one)
-from .files import check_archive, replacing
+from .files import check_archive
 from .hookspecs import HOOKS
 from .recipe.builder import Builder
 from .recipe.source import Source
@@ -33,7 +34,7 @@ _SCALARS = {str, int, float, bool, type(None)}
 _log = logging.getLogger("textmine")
 
 
-def save(pipeline: Pipeline, path: Path, registry: Registry) -> None:
+def write(pipeline: Pipeline, file: BinaryIO, registry: Registry) -> None:
     writer = _Writer(registry)
     state = writer.tree(pipeline.state(), "pipeline")
     manifest = {
@@ -45,7 +46,7 @@ def save(pipeline: Pipeline, path: Path, registry: Registry) -> None:
         "labels": state.pop("labels_"),
         "state": state,
     }
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model is always the same bytes.
         text = json.dumps(manifest, ensure_ascii=False).encode(errors="backslashreplace")
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
@@ -54,12 +55,17 @@ def save(pipeline: Pipeline, path: Path, registry: Registry) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
+def fingerprint(file: Any) -> str:
+    file.seek(0)
+    return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
 def load(path: Path, registry: Registry, root: type[Pipeline]) -> Pipeline:
     if not path.is_file():
         raise TextmineError(f"{path}: no such model file. `textmine train` makes one.")
     try:
-        with zipfile.ZipFile(path) as archive:
-            check_archive(archive, path.stat().st_size)
+        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+            check_archive(archive, file.seek(0, 2))
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] > FORMAT:
                 raise TextmineError(
@@ -72,9 +78,10 @@ def load(path: Path, registry: Registry, root: type[Pipeline]) -> Pipeline:
                 "labels_": manifest["labels"],
             }
             pipeline = _restore(root(), reader.tree(state))
+            pipeline.fingerprint = fingerprint(file)
         if not len(pipeline.labels_) == len(pipeline.names_) == pipeline.pair_.width_:
             raise ValueError("the labels are not those of the model")
-        pipeline.predict([" ".join(pipeline.vocabulary_.terms_[-20:])])
+        pipeline.predict([pipeline.sample])
         saved = dict(manifest["fingerprint"])
     except (TextmineError, PermissionError):
         raise

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .arrays import Array, Sparse
-from .corpus.documents import Corpus, Document, batched
+from .corpus.documents import Batch, Corpus, Document, batched
 from .corpus.layout import Row, column_key
 from .errors import TextmineError
 from .features.counting import TermCounter, select
@@ -42,7 +42,7 @@ def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
     )
     documents = [pool[i] for i in choose(pipeline, [document.text for document in pool], count)]
     data = pipeline.recipe_["data"]
-    guesses = pipeline.predict([document.text for document in documents])
+    guesses = pipeline.answer(*Batch.of(documents)[:2])
     return [
         _row(d, guess["names"], data, corpus) for d, guess in zip(documents, guesses, strict=True)
     ]
@@ -52,7 +52,7 @@ def choose(pipeline: Pipeline, texts: list[str], count: int) -> list[int]:
     """The places of at most `count` distinct texts that the model has no label for, best first."""
 
     def read(batch: list[str]) -> tuple[Sparse, Array, Array]:
-        tokens = pipeline.tokenizer_.tokenize(batch)
+        tokens = pipeline.tokenizer_.tokenize(pipeline.focused(batch))
         sure = np.pad(pipeline.rank(pipeline.features(tokens), 2).confidence, ((0, 0), (0, 1)))
         doubt = (
             1 - abs(2 * sure - 1).min(axis=1)

@@ -14,6 +14,8 @@ import numpy as np
 from .arrays import Array, indicator, release_memory
 from .contracts import Training
 from .dataset import Dataset
+from .decision.rules import Ranking
+from .evaluation.outcome import Outcome
 from .features.blocks import Features
 from .features.characters import CharacterGrams
 from .features.counting import select
@@ -124,6 +126,19 @@ class Trainer:
             keyword_terms=dataset.keyword_terms[:, self._columns].sorted_indices(),
         )
 
+    def outcome(self, rows: Array, ranking: Ranking) -> Outcome:
+        """Some rows' gold labels beside a pipeline's answers for them."""
+        return Outcome(
+            self.dataset.labels[rows], np.append(self.labels, -1)[ranking.labels], *ranking[1:]
+        )
+
+    def answers(self, pipeline: Pipeline, rows: Array) -> Ranking:
+        """What the pipeline gives some rows' texts. Training reads those outside the focus too."""
+        view = self.training if np.array_equal(rows, self.rows) else self.view(rows)
+        ranking = pipeline.rank(view.features)
+        ranking.chosen[self.dataset.unmentioned[rows]] = False
+        return ranking
+
     def fit(self, pair: Pair, calibrated: bool = True) -> tuple[Pipeline, float]:
         """A trained pipeline, and the seconds that its model and classifier took to fit.
 
@@ -143,6 +158,8 @@ class Trainer:
         pipeline.characters_ = self._grams
         pipeline.keywords_ = self.dataset.matching if self._with_keywords else None
         pipeline.labelled_ = np.unique(self.dataset.digests[self._labelled])
+        taxonomy = self.dataset.taxonomy
+        pipeline.concepts_ = taxonomy.legend(self.labels.tolist()) if taxonomy else {}
         pipeline.decision_ = deepcopy(self.recipe.decision)
         barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
         pipeline.decision_.fit(barred, self.training.multilabel)

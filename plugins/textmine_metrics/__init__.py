@@ -2,7 +2,7 @@
 
 from textmine import Metric, hookimpl
 
-from .by_document import Accuracy, CalibrationError, F1AtK, PrecisionAtK
+from .by_document import Accuracy, CalibrationError, F1AtK, Ndcg, NdcgAtK, PrecisionAtK
 from .by_label import AveragedF1, MacroF1, MicroF1, MicroPrecision, PooledF1, Precision, Recall
 
 
@@ -19,5 +19,7 @@ def textmine_metrics() -> list[type[Metric]]:
         PooledF1,
         PrecisionAtK,
         F1AtK,
+        NdcgAtK,
+        Ndcg,
         CalibrationError,
     ]

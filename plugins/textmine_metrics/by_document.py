@@ -50,6 +50,26 @@ class F1AtK(AtK):
         return float(np.mean(2 * hits / (suggestions + outcome.gold_sizes)))
 
 
+class NdcgAtK(AtK):
+    """The k best labels' discounted cumulative gain, as a share of the best possible."""
+
+    name = "ndcg@k"
+
+    def measure(self, outcome: Outcome) -> float:
+        hits = outcome.hits[:, : self.k]
+        gains = 1 / np.log2(np.arange(2, max(hits.shape[1], outcome.gold_sizes.max()) + 2))
+        best = gains.cumsum()[np.minimum(outcome.gold_sizes, self.k) - 1]
+        return float(np.mean(hits @ gains[: hits.shape[1]] / best))
+
+
+class Ndcg(NdcgAtK):
+    """`ndcg@k` far down the ranking."""
+
+    name = "ndcg"
+
+    k: int = option(100, "How many of the best labels count.", ge=1)
+
+
 class CalibrationError(Metric):
     """The mean gap between the best label's confidence and how often it is right, in ten bins."""
 

@@ -65,7 +65,7 @@ def test_cells(folder):
     Path("a.tsv").write_text(f'title\ttext\tlabels\n"Hi" she said\t5" disk\tx\n\t{"y" * 10**6}\t\n')
     assert read("a.tsv", text=["title", "text"]) == [
         ("1", '"Hi" she said\n\n5" disk', ["x"]),
-        ("2", "\n\n" + "y" * 10**6, []),
+        ("2", "y" * 10**6, []),
     ]
 
 

@@ -77,3 +77,13 @@ def test_calibration_error():
     ranked, scores = np.array([[0], [0], [1], [0]]), np.array([[0.95], [1.0], [0.91], [0.3]])
     ours = Outcome(csr_array(np.eye(2, dtype=int)[[0, 0, 0, 0]]), ranked, scores, ranked >= 0)
     assert measure("calibration-error", ours) == pytest.approx((abs(2 - 2.86) + 0.7) / 4)
+
+
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize(("name", "k"), [("ndcg@k", 1), ("ndcg@k", 3), ("ndcg", 100)])
+def test_ndcg_equals_scikit_learn(name, k, several):
+    gold, scores = outcome(0, several)[1], np.random.default_rng(1).random((40, 7))
+    ranked = np.argsort(-scores, axis=1)
+    ours = Outcome(csr_array(gold), ranked, scores, ranked > 0)
+    expected = sk.ndcg_score(gold, scores, k=k)
+    assert component("metric", name, k=k).measure(ours) == pytest.approx(expected)

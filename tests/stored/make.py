@@ -60,6 +60,11 @@ RECIPES = {
     "sbdcm": {"data": {"train": ITALIAN}, "model": {"name": "sbdcm", "count": 3}},
     "keywords": {"ontology": "news", "tokenizer": "english", "decision": {"max_labels": 2}},
     "seeded": {"data": {"unlabelled": PRESS}, "ontology": "reputation", "model": "seeded"},
+    "focus": {
+        "data": {"unlabelled": PRESS, "html": True},
+        "ontology": "reputation",
+        "focus": ["Aerolume"],
+    },
     "thesaurus": {
         "data": {"unlabelled": PRESS},
         "ontology": "reputation",

@@ -1,9 +1,16 @@
+import hashlib
+import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
 import textmine
 from support import NEWS, process, served
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
 @pytest.fixture(scope="module")
@@ -26,16 +33,18 @@ def test_answers_as_predict_does(client, model):
             pool.map(lambda texts: client.post("/predict", json={"texts": texts}).json(), batches)
         )
     pipeline = textmine.load(model)
-    assert replies == [{"predictions": pipeline.predict(texts)} for texts in batches]
+    assert replies == [
+        {"predictions": pipeline.predict(texts), "model": sha256(model)} for texts in batches
+    ]
 
 
-def test_the_other_endpoints(client):
+def test_the_other_endpoints(client, model):
     def labels(**options):
         return client.post("/predict", json={"texts": ["goal"], **options}).json()["predictions"][
             0
         ]["labels"]
 
-    assert client.get("/health").json() == {"status": "ok"}
+    assert client.get("/health").json() == {"status": "ok", "model": sha256(model)}
     assert client.get("/labels").json()["labels"][0] == {"id": "health", "name": "health"}
     assert (len(labels(limit=2)), labels(limit=3, threshold=0.5), labels(threshold=1)) == (
         2,
@@ -85,3 +94,54 @@ def test_a_token(model):
         )
         assert client.get("/", params={"token": "s3cret é"}).status_code == 303
         assert client.get("/labels").status_code == 200  # Now by its cookie.
+
+
+def health_once(client, wanted):
+    for _ in range(600):
+        if wanted(health := client.get("/health").json()):
+            return health
+        time.sleep(0.05)
+    raise AssertionError(health)
+
+
+def test_swapping_the_model_under_load(tmp_path):
+    """Each model has its own labels, so a reply shows which one really gave it."""
+    path, labels, done = tmp_path / "m.textmine", {}, Event()
+
+    def swap(number):
+        rows = [(text, f"{label}{number}") for text, label in NEWS]
+        pipeline = textmine.train({"data": {"train": rows}, "model": "llda"})
+        labels[pipeline.fingerprint] = [f"sport{number}"]
+        pipeline.save(tmp_path / "new")
+        if number % 2:  # As `cp` does it.
+            path.write_bytes((tmp_path / "new").read_bytes())
+        else:
+            (tmp_path / "new").replace(path)
+        return sha256(path)
+
+    def ask(_):
+        seen = set()
+        while not done.wait(0.02):
+            reply = client.post("/predict", json={"texts": ["goal"]}).raise_for_status().json()
+            assert reply["predictions"][0]["labels"] == labels[reply["model"]]
+            seen.add(reply["model"])
+        return seen
+
+    swap(0)
+    with served(path) as (_, client), ThreadPoolExecutor(16) as pool:
+        clients = pool.map(ask, range(16))
+        try:
+            for number in range(1, 11):
+                last = swap(number)
+                health_once(client, lambda health, last=last: health["model"] == last)
+            whole = path.read_bytes()
+            path.write_bytes(whole[:-200])
+            health = health_once(client, lambda health: "problem" in health)
+            assert health["model"] == last and "damaged" in health["problem"]
+            path.unlink()
+            health_once(client, lambda health: "no such" in health["problem"])
+            path.write_bytes(whole)
+            health_once(client, lambda health: "problem" not in health)
+        finally:
+            done.set()
+        assert len(set().union(*clients)) >= 10

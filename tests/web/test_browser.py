@@ -107,3 +107,34 @@ def test_the_workbench(page, name, words):
         download.value.save_as("edited.xlsx")
         assert words[2] in cli("ontology", "edited.xlsx")
         expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_the_summary_as_a_file_and_in_the_workbench(page):
+    rows = [
+        (text, f"2026-0{1 + i % 3}-15", f"<u>{i % 2}</u>")
+        for i, (text, _) in enumerate(example("italian-news"))
+    ]
+    write_csv("archive.csv", [("text", "date", "outlet"), *rows])
+    write_csv("sheet.csv", [("label", "keywords"), ("<i>A</i>", "partita"), ("B", "banca")])
+    Path("recipe.yaml").write_text(
+        "data: {unlabelled: archive.csv}\nontology: sheet.csv\ntokenizer: italian"
+    )
+    cli("train", "recipe.yaml")
+    cli("predict", "model.textmine", "archive.csv", "-o", "out.csv")
+    cli("summarize", "out.csv", "--by", "date:month", "--by", "outlet", "-o", "summary.html")
+
+    def read(view):
+        expect(view.locator(".shares").last).to_contain_text("<u>1</u>")
+        view.locator("svg a rect").first.click()
+        expect(view.locator("aside:visible")).to_contain_text(MARKUP)
+        assert view.locator("img").count() == 0
+        return view.locator("table").all_inner_texts()
+
+    page.goto(Path("summary.html").absolute().as_uri())
+    tables = read(page)
+    with served("recipe.yaml") as (_, client):
+        page.goto(f"{client.base_url}/#summary")
+        page.locator("select[name=by]").select_option("outlet")
+        assert read(page.frame_locator("iframe")) == tables
+        assert client.get("/workbench/summary.xlsx?by=outlet").content.startswith(b"PK")
+        assert "is not a date" in client.get("/workbench/summary.html?by=outlet:year").text

@@ -1,14 +1,24 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..files import locate
+
+
+def output_option(description: str) -> Any:
+    return Option("-o", "--output", metavar="PATH", parser=locate, help=description)
+
+
 RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A saved model.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", parser=locate, help="A saved model.")]
 Inputs = Annotated[
-    list[Path], Argument(metavar="INPUT...", help="Files, folders, globs, or - for stdin.")
+    list[Path],
+    Argument(
+        metavar="INPUT...", parser=locate, help="Files, folders, globs, URLs, or - for stdin."
+    ),
 ]
 PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plugin file to load.")]
 Overrides = Annotated[
@@ -22,3 +32,4 @@ IdColumn = Annotated[str | None, Option("--id", help="The column of ids; by defa
 Encoding = Annotated[
     str | None, Option("--encoding", help="The input's encoding, if it is not recognised.")
 ]
+Html = Annotated[bool | None, Option("--html/--no-html", help="Whether the text is HTML.")]

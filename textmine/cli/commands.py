@@ -12,7 +12,8 @@ from typer import Argument, Option
 from .. import __version__, progress
 from ..errors import TextmineError, printable
 from ..files import refuse_overwrite, replacing
-from .arguments import AsJson, Encoding, Overrides, PluginFiles, RecipeFile
+from .arguments import AsJson, Encoding, Overrides, PluginFiles, RecipeFile, output_option
+from .monitoring import evaluate, summarize
 from .predicting import explain, predict, serve, suggest
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -62,7 +63,15 @@ def demo(
             [folder / "new.csv"],
             folder / "output/predictions.csv",
         )
-    print(f"\nThe recipes, data and output are in {output}. Change a recipe, then:")
+    monitoring = output / "italian-reputation/output"
+    summarize(
+        [monitoring / "predictions.csv"],
+        ["date:month", "outlet"],
+        monitoring / "summary.html",
+        once=True,
+    )
+    print(f"\nOpen {monitoring / 'summary.html'} for the airline's reputation, month by month.")
+    print(f"The recipes, data and output are in {output}. Change a recipe, then:")
     print(f"  textmine run {folder / recipe.name} -o {folder / 'output'}")
     print(f"Or work on it in the browser:\n  textmine serve {folder / recipe.name}")
 
@@ -150,9 +159,7 @@ def run(
 @app.command()
 def train(
     recipe_file: RecipeFile,
-    output: Annotated[Path, Option("-o", "--output", help="The model file.")] = Path(
-        "model.textmine"
-    ),
+    output: Annotated[Path, output_option("The model file.")] = Path("model.textmine"),
     overrides: Overrides = None,
 ) -> None:
     """Train and save a model, without evaluating it."""
@@ -172,6 +179,8 @@ def train(
 
 
 app.command()(predict)
+app.command()(evaluate)
+app.command()(summarize)
 app.command()(explain)
 app.command()(suggest)
 app.command()(serve)

@@ -1,14 +1,26 @@
 """The commands that apply a saved model to documents."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from .. import progress
+from ..errors import TextmineError
 from ..files import refuse_overwrite, suffix
-from .arguments import AsJson, Encoding, IdColumn, Inputs, ModelFile, PluginFiles, TextColumns
+from .arguments import (
+    AsJson,
+    Encoding,
+    Html,
+    IdColumn,
+    Inputs,
+    ModelFile,
+    PluginFiles,
+    TextColumns,
+    output_option,
+)
 
 if TYPE_CHECKING:
     from ..corpus.documents import Corpus
@@ -20,10 +32,8 @@ def predict(
     inputs: Inputs,
     output: Annotated[
         Path | None,
-        Option(
-            "-o",
-            "--output",
-            help="A .jsonl, .csv, .tsv, .xlsx or .parquet file; by default JSONL on stdout.",
+        output_option(
+            "A .jsonl, .csv, .tsv, .xlsx or .parquet file; by default JSONL on stdout.",
         ),
     ] = None,
     top: Annotated[
@@ -33,6 +43,10 @@ def predict(
     explained: Annotated[
         bool, Option("--explain", help="Add the words behind each answer.")
     ] = False,
+    column: Annotated[
+        str | None,
+        Option("--as", metavar="COLUMN", help="Write only the labels' names, as one more column."),
+    ] = None,
     threshold: Annotated[float | None, Option(help="Give no label below this confidence.")] = None,
     min_precision: Annotated[
         float | None, Option(help="Answer only as often as keeps this precision.")
@@ -42,14 +56,18 @@ def predict(
     text: TextColumns = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
+    html: Html = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Label documents with a saved model. The options override the recipe's decision."""
     from ..corpus.writers import write_rows
+    from ..parallel import map_live, map_ordered
 
-    pipeline, corpus = _open(
-        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding
+    pipeline, corpus = open_model(
+        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
     )
+    if column and (explained or column.lower() == "id"):
+        raise TextmineError("--as takes a name other than id, and cannot go with --explain.")
     decision = {
         "threshold": threshold,
         "min_precision": min_precision,
@@ -58,7 +76,10 @@ def predict(
     }
     if changes := {name: value for name, value in decision.items() if value is not None}:
         pipeline = pipeline.with_decision(**changes)
-    batches = pipeline.stream(corpus.batches(), top, explained)
+    corpus.once = True
+    batches = (map_live if corpus.live else map_ordered)(
+        partial(pipeline.rows, top=top, explained=explained, column=column), corpus.batches()
+    )
     if output is None:
         return write_rows(batches, None)
     if explained and suffix(output) in (".csv", ".tsv", ".xlsx"):
@@ -116,12 +137,15 @@ def serve(
     token: Annotated[
         str | None, Option(envvar="TEXTMINE_TOKEN", help="The secret that requests must carry.")
     ] = None,
+    project: Annotated[
+        str | None, Option(help="The project id for Annif's clients; by default the file's name.")
+    ] = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Serve a model over HTTP or, given a recipe, open the workbench."""
     from ..web.server import serve
 
-    serve(file, host, port, token, plugins or [])
+    serve(file, host, port, token, project or file.stem, plugins or [])
 
 
 def _in_words(explanation: dict[str, Any]) -> str:
@@ -137,28 +161,27 @@ def suggest(
     count: Annotated[int, Option("-n", min=1, help="How many documents.")] = 20,
     output: Annotated[
         Path | None,
-        Option(
-            "-o", "--output", help="A .xlsx, .csv, .tsv or .jsonl file; by default CSV on stdout."
-        ),
+        output_option("A .xlsx, .csv, .tsv or .jsonl file; by default CSV on stdout."),
     ] = None,
     text: TextColumns = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
+    html: Html = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Choose the documents most worth labelling, as a sheet to fill in and add to data.train."""
     from ..corpus.writers import write_rows
     from ..suggestion import sheet
 
-    pipeline, corpus = _open(
-        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding
+    pipeline, corpus = open_model(
+        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
     )
     with progress.shown():
         rows = sheet(pipeline, corpus, count)
     write_rows([rows], output, ".csv")
 
 
-def _open(
+def open_model(
     model_file: Path,
     inputs: list[Path],
     output: Path | None,
@@ -166,16 +189,11 @@ def _open(
     **given: Any,
 ) -> "tuple[Pipeline, Corpus]":
     """The model, and the inputs with the columns that it was trained on unless others are given."""
-    from ..corpus.documents import Columns, Corpus
     from ..corpus.sources import find_sources
     from ..pipeline import load
 
     pipeline = load(model_file, plugins or ())
-    data = pipeline.recipe_["data"]
-    columns = Columns(
-        **{"text": data["text"], "id": data["id"]} | {k: v for k, v in given.items() if v}
-    )
-    corpus = Corpus(find_sources(inputs), columns.checked(), pipeline.tokenizer_.language)
+    corpus = pipeline.corpus(find_sources(inputs), **given)
     if output:
         refuse_overwrite(output, [model_file, *(source.path for source in corpus.sources)])
     return pipeline, corpus

@@ -1,8 +1,9 @@
-"""What `textmine run` prints: the main figures of `results.json`."""
+"""What `run` and `evaluate` print: the main figures of their results."""
 
+from collections import Counter
 from typing import Any
 
-from ..errors import printable
+from ..errors import excerpt, printable
 from .terminal import print_table
 
 _MOST_LABELS = 20
@@ -35,6 +36,8 @@ def _print_measures(results: dict[str, Any]) -> None:
     how = (
         f"tested on {data['test']:,} others"
         if data["test"]
+        else "tested on the latest"
+        if evaluate["split_by"]
         else f"mean of {evaluate['rounds']} splits that hold out {evaluate['test_share']:.0%}"
     )
     unlabelled = f" and {data['unlabelled']:,} unlabelled" if data["unlabelled"] else ""
@@ -47,15 +50,7 @@ def _print_measures(results: dict[str, Any]) -> None:
             for run in runs
         ),
     )
-    for run in runs[1:]:
-        if same := [name for name, d in run["differences"].items() if d["within_noise"]]:
-            print(
-                printable(
-                    f"{run['name']} differs from {first['name']} only within the noise on "
-                    f"{', '.join(same)}."
-                )
-            )
-    print("± is a 95% interval.\n")
+    _print_noise(runs)
     _print_labels(first, results["names"])
     if first["curve"]:
         print_table(
@@ -69,6 +64,59 @@ def _print_measures(results: dict[str, Any]) -> None:
         )
     if first["complexity"]:
         _print_complexity(runs)
+
+
+def print_assessment(results: dict[str, Any]) -> None:
+    runs, names = [results, *filter(None, [results.get("against")])], results["names"]
+    print_table(
+        f"{results['documents']:,} labelled documents",
+        ["", "fingerprint", *results["metrics"], "answered"],
+        (
+            [
+                r["name"],
+                r["fingerprint"],
+                *(_with_margin(r, m) for m in r["metrics"]),
+                r["answered"],
+            ]
+            for r in runs
+        ),
+    )
+    _print_noise(runs)
+    _print_labels(results, names)
+    if (changed := results.get("changed")) is not None:
+        counts = Counter(document["change"] for document in changed)
+        print_table(
+            f"{len(changed):,} documents changed: {counts['better']:,} for the better, "
+            f"{counts['worse']:,} for the worse",
+            ["id", "", "gold", *(run["name"] for run in runs), "text"],
+            (
+                [
+                    d["id"],
+                    d["change"],
+                    *(
+                        ", ".join(names.get(i, i) for i in d[k])
+                        for k in ("gold", "labels", "against")
+                    ),
+                    excerpt(d["text"], 60),
+                ]
+                for d in sorted(changed, key=lambda d: d["change"], reverse=True)
+            ),
+            _MOST_LABELS,
+        )
+    for note in results["notes"]:
+        print(f"Note: {printable(note)}")
+
+
+def _print_noise(runs: list[dict[str, Any]]) -> None:
+    for run in runs[1:]:
+        if same := [name for name, d in run["differences"].items() if d["within_noise"]]:
+            print(
+                printable(
+                    f"{run['name']} differs from {runs[0]['name']} only within the noise on "
+                    f"{', '.join(same)}."
+                )
+            )
+    print("± is a 95% interval.\n")
 
 
 def _with_margin(run: dict[str, Any], metric: str) -> str | None:

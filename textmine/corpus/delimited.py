@@ -2,14 +2,17 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from ..errors import TextmineError
-from ..files import suffix
+from ..files import shown, suffix
 from ..limits import DOCUMENT_CHARACTERS
+from ..lines import Block
 from .layout import Layout, Rows, named_rows
 
 _DELIMITERS = ",;\t|"
@@ -37,36 +40,62 @@ def sniff(
     return max(readings, key=lambda reading: reading[0])
 
 
-def read_delimited(path: Path, head: list[str], rest: Iterator[str], layout: Layout) -> Rows:
+def read_delimited(
+    path: Path, head: list[str], blocks: Iterator[Block], layout: Layout
+) -> Iterator[Rows]:
+    """`head` has the first lines of `blocks`."""
     _, delimiter, skipped = sniff(head, layout, "\t" if suffix(path) == ".tsv" else ",")
-    return named_rows(path, _records(path, chain(head[skipped:], rest), delimiter, skipped))
+    return named_rows(shown(path), _records(path, blocks, delimiter, skipped))
 
 
 def _records(
-    path: Path, lines: Iterator[str], delimiter: str, number: int
-) -> Iterator[tuple[int, list[str]]]:
+    path: Path, blocks: Iterator[Block], delimiter: str, skipped: int
+) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Like `csv.reader`, but an unclosed quotation mark cannot swallow the rows after it."""
-    width, padded = 0, False
-    opening = re.compile(f'(?:^|{re.escape(delimiter)}) *"')
-    for line in lines:
-        number += 1
-        cells, taken = line.removesuffix("\n").split(delimiter), 1
-        if '"' in line and opening.search(line):
-            reader = csv.reader(
-                chain([line], lines), delimiter=delimiter, strict=True, skipinitialspace=True
-            )
-            try:
-                cells = next(reader)
-                cells = [] if cells == [""] and width == 1 else cells
-            except csv.Error:
-                # Typed and exported files often leave quotation marks in the text unescaped.
-                if reader.line_num > 1 or len(cells) != width:
-                    raise TextmineError(
-                        f"{path}, line {number}: a quotation mark does not end with its cell. "
-                        'Put the cell in quotation marks, and double ("") those inside it.'
-                    ) from None
-            taken = reader.line_num
-        if not width:
-            width, padded = len(cells), f"{delimiter} " in line
-        yield number, [cell.strip(" ") for cell in cells] if padded else cells
-        number += taken - 1
+    waiting: deque[str] = deque()
+
+    def more() -> bool:
+        """A quoted cell may go on in the next block."""
+        waiting.extend(chain.from_iterable(map(Block.lines, islice(blocks, 1))))
+        return bool(waiting)
+
+    def lines() -> Iterator[str]:
+        while waiting or more():
+            yield waiting.popleft()
+
+    def quoted() -> Any:
+        return csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
+
+    above = list(islice(lines(), skipped))
+    number, fenced = len(above), any(line.startswith("```") for line in above)  # As in Markdown.
+    width, padded, reader = 0, False, quoted()
+    has_quoted_cell = re.compile(f'{re.escape(delimiter)} *"').search
+    while waiting or more():
+        numbers, records, end = [], [], number + len(waiting)
+        while number < end:
+            line, taken = waiting[0], 1
+            if '"' in line and has_quoted_cell(delimiter + line):
+                before = reader.line_num
+                try:
+                    cells = next(reader)
+                    cells = [] if cells == [""] and width == 1 else cells
+                    taken = reader.line_num - before
+                except csv.Error:
+                    # Typed and exported files often leave quotation marks in the text unescaped.
+                    cells = line.removesuffix("\n").split(delimiter)
+                    if reader.line_num > before + 1 or len(cells) != width:
+                        raise TextmineError(
+                            f"{shown(path)}, line {number + 1}: a quotation mark does not end with "
+                            'its cell. Put the cell in quotation marks, and double ("") those '
+                            "inside it."
+                        ) from None
+                    reader = quoted()
+            else:
+                cells = waiting.popleft().removesuffix("\n").split(delimiter)
+            if not width:
+                width, padded = len(cells), f"{delimiter} " in line
+            if not (fenced and line.strip() == "```"):
+                numbers.append(number + 1)
+                records.append([cell.strip(" ") for cell in cells] if padded else cells)
+            number += taken
+        yield numbers, records

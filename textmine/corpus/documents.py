@@ -5,22 +5,25 @@ from __future__ import annotations
 import ast
 import re
 import shutil
-import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import accumulate, chain
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple, TypeVar
 
 from ..component import Options, option
 from ..errors import TextmineError, choices
-from ..files import read_lines
+from ..files import STANDARD_INPUT, open_bytes, shown, suffix
 from ..limits import DOCUMENT_CHARACTERS, TOO_LONG
+from ..lines import read_lines
 from .layout import Layout, Row, Rows, WholeFile, cell_text, column_key
-from .sources import STANDARD_INPUT, Source
-from .tables import memory_rows, read_rows
+from .markup import html_text
+from .sources import Source
+from .tables import BINARY, HTML, memory_rows, read_table
 
 Item = TypeVar("Item")
 
@@ -37,6 +40,7 @@ class Columns(Options):
     labels: str = option("labels", "The column of labels, several separated by ; or |.")
     id: str = option("id", "The column of ids. Without one, documents are numbered from 1.")
     encoding: str | None = option(None, "The files' encoding, if it is not to be recognised.")
+    html: bool = option(False, "The text is HTML: read what a browser would show of it.")
 
     def check(self) -> None:
         if not self.text:
@@ -65,6 +69,19 @@ class Document(NamedTuple):
     """The user's own columns, without the id."""
 
 
+class Batch(NamedTuple):
+    """Documents that are worked on together, as a list of each of their parts."""
+
+    ids: list[str]
+    texts: list[str]
+    labels: list[Sequence[str]]
+    columns: list[Row]
+
+    @classmethod
+    def of(cls, documents: Iterable[Document]) -> Batch:
+        return cls(*map(list, zip(*documents, strict=True)))
+
+
 @dataclass
 class Corpus:
     """Documents in files, read afresh each time and never held whole."""
@@ -74,83 +91,130 @@ class Corpus:
     language: str = ""
     labelled: bool = False
     """Read the labels, and insist that each table has their column."""
+    once: bool = False
+    """It will be read only once, so a pipe is read as it fills."""
+    before: int | None = 0
+    """For a shard: the documents before it, or None if they have not been counted."""
 
     def __iter__(self) -> Iterator[Document]:
-        number = 0
-        for source in self.sources:
-            for document in self._documents(source, number):
-                number += 1
-                yield document
-        if not number and any(source.table is None for source in self.sources):
-            raise TextmineError(
-                f"{self.sources[0].path}: there is no document in it. Check the export."
-            )
+        return chain.from_iterable(map(Document, *batch) for batch in self._batches())
 
-    def batches(self) -> Iterator[list[Document]]:
-        return batched(self, lambda document: len(document.text))
+    @property
+    def live(self) -> bool:
+        """Whether reading may have to wait for whoever writes."""
+        return self.once and any(map(_is_pipe, self.sources))
 
-    def rows(self, source: Source) -> Rows:
+    def batches(self) -> Iterator[Batch]:
+        """Bounded in number and in characters. What has come from a pipe does not wait for more."""
+        held, size, live = Batch([], [], [], []), 0, self.live
+        for batch in self._batches():
+            start, ends = 0, list(accumulate(map(len, batch.texts), initial=0))
+            while start < len(batch.ids):
+                stop = min(
+                    bisect_left(ends, ends[start] + BATCH_CHARACTERS - size),
+                    start + BATCH_DOCUMENTS - len(held.ids),
+                    len(batch.ids),
+                )
+                for whole, part in zip(held, batch, strict=True):
+                    whole.extend(part[start:stop])  # type: ignore[attr-defined,index]
+                start, size = stop, size + ends[stop] - ends[start]
+                if live or size >= BATCH_CHARACTERS or len(held.ids) == BATCH_DOCUMENTS:
+                    yield held
+                    held, size = Batch([], [], [], []), 0
+        if held.ids:
+            yield held
+
+    def rows(self, source: Source) -> Iterator[Rows]:
+        columns, path = self.columns, source.path
         layout = Layout(
-            self.columns.text, self.columns.encoding, self.language, self.columns.labels
+            columns.text, columns.encoding, self.language, columns.labels, part=source.part
         )
         if source.table is not None:
             yield from memory_rows(source.table, layout)
-        elif source.path != STANDARD_INPUT and source.path.is_file():
-            yield from read_rows(source.path, layout)
+        elif not _is_pipe(source) or (self.once and suffix(path) not in BINARY):
+            yield from read_table(path, layout, line_by_line=_is_pipe(source))
         else:
-            copy = _spooled(source.path)
+            copy = _spooled(path)
             try:
-                yield from read_rows(Path(copy.name), layout, line_by_line=True)
+                yield from read_table(Path(copy.name), layout, line_by_line=True)
             except TextmineError as error:
-                name = "standard input" if source.path == STANDARD_INPUT else str(source.path)
-                raise TextmineError(str(error).replace(copy.name, name)) from None
+                raise TextmineError(str(error).replace(copy.name, shown(path))) from None
 
-    def _documents(self, source: Source, number: int) -> Iterator[Document]:
-        wanted = [self.columns.id, self.columns.labels, *self.columns.text]
-        header: Any = None
+    def _batches(self) -> Iterator[Batch]:
+        count = 0
+        for batch in chain.from_iterable(map(self._read, self.sources)):
+            if not all(batch.ids):
+                if self.before is None:
+                    raise TextmineError("The documents of a shard cannot be numbered yet.")
+                numbered = enumerate(batch.ids, self.before + count + 1)
+                batch.ids[:] = [name or str(number) for number, name in numbered]
+            count += len(batch.ids)
+            yield batch
+        if (
+            not count
+            and self.before == 0
+            and any(s.table is None and not s.part for s in self.sources)
+        ):
+            raise TextmineError(
+                f"{shown(self.sources[0].path)}: there is no document in it. Check the export."
+            )
+
+    def _read(self, source: Source) -> Iterator[Batch]:
+        columns, place = self.columns, shown(source.path)
         present: dict[str, None] = {}
-        for line, row in self.rows(source):
-            if isinstance(row, WholeFile):
-                own = (
-                    _subjects(source.subjects, self)
-                    if source.subjects
-                    else [source.label]
-                    if source.label
-                    else []
-                )
-                yield Document(
-                    source.name,
-                    row[wanted[2]],
-                    own if self.labelled else (),
-                    {"labels": own} if own else {},
-                )
+        for rows in self.rows(source):
+            if not rows.rows:
+                continue
+            if isinstance(rows.rows[0], WholeFile):
+                yield self._whole_file(source, rows.rows[0][columns.text[0]])
                 return
-            if row.keys() != header:  # Rows of JSON may each have other keys.
-                header = set(row)
-                present |= dict.fromkeys(row)
-                keys = {column_key(key): key for key in row}
-                found = [n if n in row else keys.get(column_key(n)) for n in wanted]
-                id_key, labels_key, *text_keys = found
-                if not any(text_keys):
-                    raise _missing(f"{source.path}, line {line}", "text", wanted[2], row)
-            number += 1
-            try:
-                text = "\n\n".join([_cell(row[key], "text") for key in text_keys if key])
-                labels = _labels(row[labels_key]) if labels_key and self.labelled else ()
-                if len(text) > DOCUMENT_CHARACTERS:
-                    raise ValueError(TOO_LONG)
-                name = _cell(row.pop(id_key), "id") if id_key else ""
-            except ValueError as error:
-                raise TextmineError(f"{source.path}, line {line}: {error}") from None
-            yield Document(name or str(number), text, labels, row)
+            present |= rows.names
+            labels: list[Sequence[str]] = [()] * len(rows.rows)
+            if self.labelled:
+                labels = _converted(rows.column(columns.labels), cell_labels, rows, place)
+            texts = self._texts(rows, place)
+            ids = _strings(rows.column(columns.id, take=True), "id", rows, place)
+            yield Batch(ids, texts, labels, rows.rows)
 
         # Bare texts, which their reader files under the first name, need no other text column.
-        needed = [("text", name) for name in self.columns.text] if len(present) > 1 else []
-        needed += [("labels", self.columns.labels)] if self.labelled else []
-        needed += [("id", self.columns.id)] if self.columns.id != "id" and self.labelled else []
-        for role, name in needed:
-            if present and column_key(name) not in map(column_key, present):
-                raise _missing(str(source.path), role, name, present)
+        needed = [("text", name) for name in columns.text] if len(present) > 1 else []
+        needed += [("labels", columns.labels)] if self.labelled else []
+        needed += [("id", columns.id)] if columns.id != "id" and self.labelled else []
+        for role, name in needed if present and not source.part else ():
+            if column_key(name) not in map(column_key, present):
+                raise _missing(place, role, name, present)
+
+    def _texts(self, rows: Rows, place: str) -> list[str]:
+        names = self.columns.text
+        cells = [rows.column(name) for name in names]
+        if None in cells[0]:
+            keys = [key for name in names for key in rows.keys(name)]
+            for line, row in zip(rows.lines, rows.rows, strict=True):
+                if row.keys().isdisjoint(keys):
+                    raise _missing(f"{place}, line {line}", "text", names[0], row)
+        parts = [_strings(values, "text", rows, place) for values in cells]
+        if self.columns.html:
+            parts = [list(map(html_text, texts)) for texts in parts]
+        texts = (
+            parts[0]
+            if len(parts) == 1
+            else ["\n\n".join(filter(None, each)) for each in zip(*parts, strict=True)]
+        )
+        if len(longest := max(texts, key=len)) > DOCUMENT_CHARACTERS:
+            raise TextmineError(f"{place}, line {rows.lines[texts.index(longest)]}: {TOO_LONG}")
+        return texts
+
+    def _whole_file(self, source: Source, text: str) -> Batch:
+        own = (
+            _subjects(source.subjects, self)
+            if source.subjects
+            else [source.label] * bool(source.label)
+        )
+        if self.columns.html or suffix(source.path) in HTML:
+            text = html_text(text)
+        return Batch(
+            [source.name], [text], [own if self.labelled else ()], [{"labels": own} if own else {}]
+        )
 
 
 def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -184,7 +248,24 @@ def _cell(value: Any, role: str) -> str:
     return cell_text(value)
 
 
-def _labels(value: Any) -> list[str]:
+def _strings(values: list[Any], role: str, rows: Rows, place: str) -> list[str]:
+    if set(map(type, values)) == {str}:
+        return values
+    return _converted(values, partial(_cell, role=role), rows, place)
+
+
+def _converted(
+    values: list[Any], convert: Callable[[Any], Any], rows: Rows, place: str
+) -> list[Any]:
+    found: list[Any] = []
+    try:
+        found += map(convert, values)
+    except ValueError as error:
+        raise TextmineError(f"{place}, line {rows.lines[len(found)]}: {error}") from None
+    return found
+
+
+def cell_labels(value: Any) -> list[str]:
     if not isinstance(value, list | tuple):
         cell = _cell(value, "label").strip()
         value = _SEPARATORS.split(cell)
@@ -204,11 +285,15 @@ def _subjects(path: Path, corpus: Corpus) -> list[str]:
     return [line.split("\t")[0].strip().strip("<>") for line in lines if line.strip()]
 
 
+def _is_pipe(source: Source) -> bool:
+    return source.table is None and (source.path == STANDARD_INPUT or not source.path.is_file())
+
+
 @cache
 def _spooled(pipe: Path) -> Any:
     """A temporary copy of a pipe, which can be read only once."""
-    copy = NamedTemporaryFile(suffix="".join(pipe.suffixes))  # noqa: SIM115  (kept until exit)
-    with nullcontext(sys.stdin.buffer) if pipe == STANDARD_INPUT else pipe.open("rb") as file:
+    copy = NamedTemporaryFile(suffix=suffix(pipe))  # noqa: SIM115  (kept until exit)
+    with open_bytes(pipe) as file:
         shutil.copyfileobj(file, copy)
     copy.flush()
     return copy

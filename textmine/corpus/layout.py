@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, time
-from itertools import zip_longest
-from pathlib import Path
+from functools import cached_property
+from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
 from ..errors import TextmineError
+from ..lines import Part
 
 Row = dict[str, Any]
-Rows = Iterator[tuple[int, Row]]
-"""Rows, each with the line on which it starts, or else its number."""
 
 TITLE_LINES = 30
 """The header is looked for among this many rows."""
@@ -19,6 +19,34 @@ TITLE_LINES = 30
 
 class WholeFile(Row):
     """The one row of a file that is a single document."""
+
+
+@dataclass
+class Rows:
+    """Some consecutive rows of a file. Readers hand them on together, as one at a time is slow."""
+
+    lines: Sequence[int]
+    """The line on which each starts, or else its number."""
+    rows: list[Row]
+
+    @cached_property
+    def names(self) -> dict[str, None]:
+        """The columns. Rows of JSON may each have other keys."""
+        return dict.fromkeys(chain.from_iterable(self.rows))
+
+    def keys(self, name: str) -> list[str]:
+        """How the rows spell a column's name, the exact spelling first."""
+        return sorted((k for k in self.names if column_key(k) == column_key(name)), key=name.__ne__)
+
+    def column(self, name: str, take: bool = False) -> list[Any]:
+        """Each row's value, or None. With `take`, the rows lose it."""
+        keys = self.keys(name) or [name]
+        own = (
+            repeat(keys[0])
+            if len(keys) == 1
+            else (next((key for key in keys if key in row), name) for row in self.rows)
+        )
+        return list(map(dict.pop if take else dict.get, self.rows, own, repeat(None)))
 
 
 class Layout(NamedTuple):
@@ -31,6 +59,7 @@ class Layout(NamedTuple):
     labels: str = "labels"
     whole_files: bool = True
     """Whether a text file that looks like no table is one document."""
+    part: Part | None = None
 
     def is_header(self, cells: Iterable[str]) -> bool:
         return not {column_key(c) for c in self.columns}.isdisjoint(map(column_key, cells))
@@ -72,23 +101,42 @@ def cell_text(value: Any) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def named_rows(path: Path, records: Iterator[tuple[int, list[str]]]) -> Rows:
+def named_rows(
+    place: str, records: Iterable[tuple[Sequence[int], list[list[str]]]]
+) -> Iterator[Rows]:
     """Rows keyed by the first record. Blank rows, and repeats of the header, are no rows."""
-    line, header = next(records, (0, []))
+    header: list[str] | None = None
+    for lines, some in records:
+        if header is None and some:
+            header, names = some[0], _names(some[0], f"{place}, line {lines[0]}")
+            unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+            lines, some = lines[1:], some[1:]
+        if not some:
+            continue
+        even = set(map(len, some)) == {len(names)} and not unnamed and header not in some
+        if even and all(map(str.strip, map("".join, some))):
+            yield Rows(lines, list(map(dict, map(zip, repeat(names), some))))
+            continue
+        numbers, rows = [], []
+        for line, cells in zip(lines, some, strict=True):
+            if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
+                raise TextmineError(
+                    f"{place}, line {line}: {len(cells)} cells under {len(names)} column names. "
+                    "Put quotation marks around any cell that holds the separator."
+                )
+            # No cells at all is how a reader marks a row that was written as empty on purpose.
+            if not cells or (any(map(str.strip, cells)) and (cells != header or len(cells) == 1)):
+                row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
+                for name in unnamed:
+                    if not row[name].strip():
+                        del row[name]
+                numbers.append(line)
+                rows.append(row)
+        yield Rows(numbers, rows)
+
+
+def _names(header: list[str], place: str) -> list[str]:
     names = [cell.strip() or f"column {i}" for i, cell in enumerate(header, 1)]
-    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
     if twice := [key for key, count in Counter(map(column_key, names)).items() if count > 1]:
-        raise TextmineError(f"{path}, line {line}: two columns are named {twice[0]!r}. Rename one.")
-    for line, cells in records:
-        if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
-            raise TextmineError(
-                f"{path}, line {line}: {len(cells)} cells under {len(names)} column names. "
-                "Put quotation marks around any cell that holds the separator."
-            )
-        # No cells at all is how a reader marks a row that was written as empty on purpose.
-        if not cells or (any(map(str.strip, cells)) and (cells != header or len(cells) == 1)):
-            row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
-            for name in unnamed:
-                if not row[name].strip():
-                    del row[name]
-            yield line, row
+        raise TextmineError(f"{place}: two columns are named {twice[0]!r}. Rename one.")
+    return names

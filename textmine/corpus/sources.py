@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import TextmineError
-from ..files import suffix
+from ..files import STANDARD_INPUT, suffix
+from ..lines import Part
 from .tables import EXTENSIONS
 
-STANDARD_INPUT = Path("-")
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
 _NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".zip", ".bz2", ".xz", ".7z"}
 
@@ -24,13 +24,16 @@ class Source(NamedTuple):
     """As in Annif's corpora, a file beside a text that lists its labels."""
     table: Any = None
     """Rows in memory, in place of a file."""
+    part: Part | None = None
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
     """The files, in a fixed order. A text file in a subfolder has that subfolder as its label."""
     sources: dict[Path, Source] = {}
     for path in paths:
-        if os.path.isdir(path):
+        if not isinstance(path, Path):
+            root, matches = _remote(path)
+        elif os.path.isdir(path):
             root, matches = path, [path]
         elif path == STANDARD_INPUT or os.path.exists(path):
             root, matches = path.parent, [path]
@@ -38,8 +41,8 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
             root = next(parent for parent in (*path.parents, Path()) if os.path.isdir(parent))
             pattern = str(path.relative_to(root))
             matches = [root / m for m in sorted(glob.glob(pattern, root_dir=root, recursive=True))]
-            if not matches:
-                raise TextmineError(f"{path}: no such file or folder. Check the path.")
+        if not matches:
+            raise TextmineError(f"{path}: no such file or folder. Check the path.")
         files = dict.fromkeys(file for match in matches for file in _walk(match, ()))
         if not files:
             raise TextmineError(f"{path}: the folder holds no file.")
@@ -54,10 +57,18 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
                     f"{file}: unknown format. Convert it to one of {', '.join(EXTENSIONS)}."
                 )
             if file.suffix == ".txt" or subjects.get(file.with_suffix(".txt")) is None:
-                name = file.relative_to(root)
-                label = name.parts[0] if len(name.parts) > 1 and not subjects else ""
-                sources.setdefault(file, Source(file, name.as_posix(), label, subjects.get(file)))
+                parts = file.parts[len(root.parts) :]
+                label = parts[0] if len(parts) > 1 and not subjects else ""
+                sources.setdefault(file, Source(file, "/".join(parts), label, subjects.get(file)))
     return list(sources.values())
+
+
+def _remote(path: Any) -> tuple[Path, list[Path]]:
+    """What a URL or a glob of them matches, and the folder above the matches."""
+    if path.exists():
+        return path if path.is_dir() else path.parent, [path]
+    root = next((parent for parent in path.parents if not glob.has_magic(parent.path)), path)
+    return root, sorted(root.glob("/".join(path.parts[len(root.parts) :]) or "*"))
 
 
 def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:

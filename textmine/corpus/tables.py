@@ -4,60 +4,86 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import TextmineError
-from ..files import check_archive, open_bytes, read_lines, suffix
-from ..limits import DOCUMENT_CHARACTERS, TOO_LONG, TOO_PACKED, most_unpacked
-from .delimited import read_delimited, sniff
-from .layout import TITLE_LINES, Layout, Rows, WholeFile, cell_text, named_rows
+import msgspec
 
+from ..errors import TextmineError
+from ..files import check_archive, open_bytes, shown, suffix
+from ..limits import DOCUMENT_CHARACTERS, TOO_LONG, TOO_PACKED, most_unpacked
+from ..lines import Block, Part, read_blocks
+from .delimited import read_delimited, sniff
+from .layout import TITLE_LINES, Layout, Row, Rows, WholeFile, cell_text, named_rows
+
+JSON_LINES, HTML = (".jsonl", ".ndjson"), (".html", ".htm")
+_ROWS = 1024
+_DECODER = msgspec.json.Decoder()
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?")
 _ANNIF = re.compile(r".*\t\s*(<[^<>\s]+:[^<>\s]+>\s*)+")
 
 
-def read_rows(path: Path, layout: Layout, line_by_line: bool = False) -> Rows:
-    """The rows of a table, keyed by the columns' names as they are written.
+def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, Row]]:
+    """The rows of a table, each with its line, keyed by the columns' names as they are written."""
+    return chain.from_iterable(zip(r.lines, r.rows, strict=True) for r in read_table(path, layout))
 
-    Text that is no table is one document or, with `line_by_line`, one on each line.
-    """
+
+def read_table(path: Path, layout: Layout, line_by_line: bool = False) -> Iterator[Rows]:
+    """Text that is no table is one document or, with `line_by_line`, one on each line."""
     extension = suffix(path)
-    if extension in _BINARY:
-        return _BINARY[extension](path, layout)
-    rest = read_lines(path, layout.encoding, layout.language)
-    head = list(islice(rest, TITLE_LINES))
-    lines, start = chain(head, rest), "".join(line[:1000] for line in head)
+    if extension in BINARY:
+        return BINARY[extension](path, layout)
+    rest = read_blocks(path, layout.encoding, layout.language, layout.part)
+    if layout.part:
+        return _json_lines(rest, layout)
+    seen, head = [], list[str]()
+    for block in rest:
+        seen.append(block)
+        head += block.lines(TITLE_LINES - len(head))
+        # The first line of a pipe must be answered before any other comes.
+        if len(head) == TITLE_LINES or (not path.is_file() and "".join(head).strip()):
+            break
+    blocks, start = chain(seen, rest), "".join(line[:1000] for line in head)
     first = next((line for line in head if not line.isspace()), "")
     tabular = extension in (".csv", ".tsv") or not layout.whole_files
-    if extension in (".json", ".jsonl", ".ndjson") or (
+    if extension in (".json", *JSON_LINES) or (
         not tabular and extension != ".txt" and _JSON.match(start)
     ):
-        return _json(path, first, lines, layout)
+        return (_json_lines if is_json_lines(path, first) else _json)(blocks, layout)
     if layout.whole_files and extension != ".csv":
         if _FASTTEXT.search(first[:1000]):
-            return _by_line(lines, layout, _fasttext)
+            return _by_line(blocks, layout, _fasttext)
         if any(_ANNIF.fullmatch(line[-2000:]) for line in head[:3]) and not layout.is_header(
             first.split("\t")
         ):
-            return _by_line(lines, layout, _annif)
+            return _by_line(blocks, layout, _annif)
     # Excel saves a table as "Unicode text". Prose seldom has a column's name between tabs.
     if tabular or (
-        ("\t" in start or extension != ".txt")
+        ("\t" in start or extension not in (".txt", *HTML))
         and sniff(head, layout)[0][:2] >= (2, not line_by_line)
     ):
-        return read_delimited(path, head, rest, layout)
+        return read_delimited(path, head, blocks, layout)
     if line_by_line:
+        name = layout.columns[0]
         return (
-            (n, {layout.columns[0]: line.removesuffix("\n")}) for n, line in enumerate(lines, 1)
+            Rows(block.numbers, [{name: line.removesuffix("\n")} for line in block.lines()])
+            for block in blocks
         )
-    return iter([(1, WholeFile({layout.columns[0]: _joined(path, lines, DOCUMENT_CHARACTERS)}))])
+    return iter([Rows([1], [WholeFile({layout.columns[0]: _joined(blocks)})])])
 
 
-def memory_rows(table: Any, layout: Layout) -> Rows:
+def is_json_lines(path: Path, first: str) -> bool:
+    """Whether JSON with that first line has an object on each line."""
+    return not first or (
+        first.lstrip().startswith("{")
+        and (first.rstrip().endswith("}") or suffix(path) in JSON_LINES)
+    )
+
+
+def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
     """The rows of a pandas, Polars or Arrow table, or a list of dicts, texts or pairs."""
     if hasattr(table, "notna") and hasattr(table, "columns"):
         table = table.astype(object).where(table.notna(), None).to_dict("records")
@@ -65,33 +91,40 @@ def memory_rows(table: Any, layout: Layout) -> Rows:
         table = table.to_dicts() if hasattr(table, "to_dicts") else table.to_pylist()
     elif hasattr(table, "notna"):
         table = table.astype(object).where(table.notna(), None)
-    for number, item in enumerate(table, 1):
+
+    def row(item: Any) -> Row:
         if isinstance(item, dict):
-            yield (
-                number,
-                {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in item.items()},
-            )
-        elif isinstance(item, tuple | list) and len(item) == 2:
-            yield number, {layout.columns[0]: item[0], layout.labels: item[1]}
-        else:
-            yield number, {layout.columns[0]: item}
+            return {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in item.items()}
+        if isinstance(item, tuple | list) and len(item) == 2:
+            return {layout.columns[0]: item[0], layout.labels: item[1]}
+        return {layout.columns[0]: item}
+
+    number, rows = 1, map(row, table)
+    while some := list(islice(rows, _ROWS)):
+        yield Rows(range(number, number + len(some)), some)
+        number += len(some)
 
 
-def _joined(path: Path, lines: Iterable[str], most: int) -> str:
+def _joined(blocks: Iterable[Block]) -> str:
     text = io.StringIO()
-    while part := "".join(islice(lines, 64)):
-        if text.write(part) and text.tell() > most:
-            raise TextmineError(f"{path}: {TOO_LONG}")
+    for block in blocks:
+        text.writelines(block.lines())
+        if text.tell() > DOCUMENT_CHARACTERS:
+            raise TextmineError(f"{block.path}: {TOO_LONG}")
     return text.getvalue()
 
 
 def _by_line(
-    lines: Iterable[str], layout: Layout, parse: Callable[[str], tuple[str, list[str]]]
-) -> Rows:
-    for number, line in enumerate(lines, 1):
-        if not line.isspace():
-            text, labels = parse(line.removesuffix("\n"))
-            yield number, {layout.columns[0]: text, layout.labels: labels}
+    blocks: Iterable[Block], layout: Layout, parse: Callable[[str], tuple[str, list[str]]]
+) -> Iterator[Rows]:
+    names = layout.columns[0], layout.labels
+    for lines in map(_filled_lines, blocks):
+        cells = (parse(line.removesuffix("\n")) for line in lines.values())
+        yield Rows(list(lines), [dict(zip(names, pair, strict=True)) for pair in cells])
+
+
+def _filled_lines(block: Block) -> dict[int, str]:
+    return {n: line for n, line in zip(block.numbers, block.lines(), strict=True) if line.strip()}
 
 
 def _fasttext(line: str) -> tuple[str, list[str]]:
@@ -103,50 +136,64 @@ def _annif(line: str) -> tuple[str, list[str]]:
     return text, [subject.strip("<>") for subject in subjects.split()]
 
 
-def _json(path: Path, first: str, lines: Iterator[str], layout: Layout) -> Rows:
-    """An object on each line, or one value that holds all the rows."""
-
-    def parse(text: str, line: int) -> Any:
+def _json_lines(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
+    for block in blocks:
+        numbers: Sequence[int] = block.numbers
         try:
-            return json.loads(text)
-        except json.JSONDecodeError as error:
-            place = line + min(error.lineno - 1, text.rstrip().count("\n"))
-            raise TextmineError(
-                f"{path}, line {place}: not valid JSON ({error.msg}, column {error.colno}). Mend "
-                "or remove the line."
-            ) from None
+            values = _DECODER.decode_lines(block.data)
         except (ValueError, RecursionError):
-            raise TextmineError(
-                f"{path}, line {line}: the JSON is nested too deeply, or has too long a number."
-            ) from None
+            values = []
+        if len(values) != len(numbers):  # A blank line, a mistake, or what only `json` accepts.
+            lines = _filled_lines(block)
+            numbers, values = list(lines), [_parse(block.path, *each) for each in lines.items()]
+        if set(map(type, values)) - {dict}:
+            wrong = next(n for n, v in zip(numbers, values, strict=True) if type(v) is not dict)
+            raise _no_object(block.path, wrong)
+        if (
+            suffix(block.path) == ".json"
+            and len(values) == 1
+            and (rows := _unwrapped(values[0], layout))
+        ):
+            yield from _listed(block.path, rows, layout)
+        else:
+            yield Rows(numbers, values)
 
-    by_line = first.lstrip().startswith("{") and (
-        first.rstrip().endswith("}") or suffix(path) in (".jsonl", ".ndjson")
+
+def _json(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
+    """One value that holds all the rows."""
+    blocks = list(blocks)
+    path = blocks[0].path
+    value = _parse(path, 1, "".join(chain.from_iterable(map(Block.lines, blocks))))
+    return _listed(
+        path, _unwrapped(value, layout) or [value] if isinstance(value, dict) else value, layout
     )
-    if by_line or not first:
-        values: Iterable[tuple[int, Any]] = (
-            (n, parse(line, n)) for n, line in enumerate(lines, 1) if not line.isspace()
-        )
-    else:
-        values = [(1, parse("".join(lines), 1))]
-    for number, value in values:
-        if (
-            by_line
-            and isinstance(value, dict)
-            and (suffix(path) != ".json" or not _unwrapped(value, layout))
-        ):
-            yield number, value
-            continue
-        rows = _unwrapped(value, layout) or [value] if isinstance(value, dict) else value
-        if (
-            (by_line and not isinstance(value, dict))
-            or not isinstance(rows, list)
-            or not all(isinstance(row, dict | str) for row in rows)
-        ):
-            raise TextmineError(
-                f'{path}, line {number}: expected an object, such as {{"text": "..."}}.'
-            )
-        yield from memory_rows(rows, layout)
+
+
+def _listed(path: Path, rows: Any, layout: Layout) -> Iterator[Rows]:
+    if not isinstance(rows, list) or not all(isinstance(row, dict | str) for row in rows):
+        raise _no_object(path, 1)
+    return memory_rows(rows, layout)
+
+
+def _parse(path: Path, line: int, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = line + min(error.lineno - 1, text.rstrip().count("\n"))
+        raise TextmineError(
+            f"{shown(path)}, line {place}: not valid JSON ({error.msg}, column {error.colno}). "
+            "Mend or remove the line."
+        ) from None
+    except (ValueError, RecursionError):
+        raise TextmineError(
+            f"{shown(path)}, line {line}: the JSON is nested too deeply, or has too long a number."
+        ) from None
+
+
+def _no_object(path: Path, line: int) -> TextmineError:
+    return TextmineError(
+        f'{shown(path)}, line {line}: expected an object, such as {{"text": "..."}}.'
+    )
 
 
 def _unwrapped(value: dict[str, Any], layout: Layout) -> list[Any] | None:
@@ -162,7 +209,7 @@ def _unwrapped(value: dict[str, Any], layout: Layout) -> list[Any] | None:
     return lists[0] if len(lists) == 1 else None
 
 
-def _workbook(path: Path, layout: Layout) -> Rows:
+def _workbook(path: Path, layout: Layout) -> Iterator[Rows]:
     """Every sheet that has a wanted column or, if none has, the first that holds a table."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -192,29 +239,29 @@ def _workbook(path: Path, layout: Layout) -> Rows:
     best = max((merit[:2] for merit, _ in headers.values()), default=(0, 0))
     chosen = [name for name, (merit, _) in headers.items() if merit[:2] == best]
     for name in chosen if best[0] == 2 else chosen[:1]:
-        start = headers[name][1]
-        records = (list(map(cell_text, cells)) for cells in sheets[name][start:])
-        yield from named_rows(Path(f"{path}, sheet {name}"), enumerate(records, start + 1))
+        sheet, starts = sheets[name], range(headers[name][1], len(sheets[name]), _ROWS)
+        parts = ((s, [list(map(cell_text, r)) for r in sheet[s : s + _ROWS]]) for s in starts)
+        yield from named_rows(
+            f"{path}, sheet {name}", ((range(s + 1, s + 1 + len(some)), some) for s, some in parts)
+        )
 
 
-def _parquet(path: Path, layout: Layout) -> Rows:
+def _parquet(path: Path, layout: Layout) -> Iterator[Rows]:
     from pyarrow import ArrowException, parquet
 
     try:
         with open_bytes(path) as file:
-            table = parquet.ParquetFile(file)
+            table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             if sum(group.total_byte_size for group in groups) > most_unpacked(path.stat().st_size):
                 raise ValueError(TOO_PACKED)
-            yield from enumerate(
-                chain.from_iterable(
-                    b.to_pylist() for b in table.iter_batches(1024, use_threads=False)
-                ),
-                1,
-            )
+            start, stop, number = layout.part or Part(0, table.num_row_groups)
+            for batch in table.iter_batches(_ROWS, range(start, stop), use_threads=False):
+                yield Rows(range(number, number + len(batch)), batch.to_pylist())
+                number += len(batch)
     except (ArrowException, ValueError) as error:
         raise TextmineError(f"{path}: not a Parquet file that can be read: {error}") from None
 
 
-_BINARY = {**dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _workbook), ".parquet": _parquet}
-EXTENSIONS = [".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *_BINARY]
+BINARY = {**dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _workbook), ".parquet": _parquet}
+EXTENSIONS = [".csv", ".tsv", ".txt", ".json", *JSON_LINES, *BINARY]

@@ -6,7 +6,7 @@ import io
 import json
 import pickle
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import chain
@@ -14,12 +14,15 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+import msgspec
+
 from ..errors import TextmineError
 from ..files import replacing, suffix
 from .layout import Row, cell_text
 
 Batches = Iterable[list[Row]]
 
+_ENCODER = msgspec.json.Encoder(enc_hook=cell_text)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
 
 
@@ -45,10 +48,16 @@ def write_rows(batches: Batches, path: Path | None, default: str = ".jsonl") -> 
         WRITERS[extension](batches, file)
 
 
+def _encoded(rows: list[Row]) -> bytes:
+    try:
+        return _ENCODER.encode_lines(rows)
+    except UnicodeError:  # A lone surrogate has no UTF-8, and its backslash form is also its JSON.
+        return "\n".join([*map(_json, rows), ""]).encode(errors="backslashreplace")
+
+
 def _json_lines(batches: Batches, file: Any) -> None:
     for rows in batches:
-        # A lone surrogate has no UTF-8, and its backslash form is also its JSON.
-        file.write("\n".join([*map(_json, rows), ""]).encode(errors="backslashreplace"))
+        file.write(_encoded(rows))
         file.flush()
 
 
@@ -174,6 +183,16 @@ def _inert(value: str | float) -> str | float:
     """Text that a spreadsheet would take for a formula gets an apostrophe."""
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky and not _is_number(str(value)) else value
+
+
+def restored(text: str) -> str:
+    """Undoes `_inert`, for a CSV file of ours that is read again."""
+    return text[1:] if text[:1] == "'" and _inert(text[1:]) == text else text
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """Another name for a column of the user's, if one of ours needs its own."""
+    return free_name(f"input_{name}", taken) if name in taken else name
 
 
 def _is_number(text: str) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from .. import __version__
 from ..arrays import Array
 from ..component import settings
 from ..contracts import Metric, Mixtures, Table, Training
+from ..corpus.dates import read_dates
 from ..dataset import Dataset
 from ..features.blocks import Features
 from ..keywords.health import KeywordHealth
@@ -22,13 +25,9 @@ from ..progress import track
 from ..recipe.schema import Recipe
 from ..training import Trainer
 from . import summaries
-from .intervals import Noise
+from .intervals import intervals
 from .outcome import Outcome
-from .splits import shuffled, split
-
-_ONE_LABEL = ["accuracy", "precision", "recall", "macro-f1"]
-_SEVERAL_LABELS = ["micro-f1", "macro-f1", "precision@1", "f1@5"]
-_PER_LABEL = ["precision", "recall", "macro-f1"]
+from .splits import shuffled, split, split_by_date
 
 
 class Trial(NamedTuple):
@@ -60,7 +59,7 @@ class Experiment:
             recipe, ["train", *["unlabelled"] * bool(reads_unlabelled), "test"], needs
         )
         self._read_seconds = perf_counter() - start
-        defaults = _SEVERAL_LABELS if self.dataset.multilabel else _ONE_LABEL
+        defaults = summaries.default_metrics(self.dataset.multilabel)
         recipe.metrics = recipe.metrics or [recipe.build("metric", name) for name in defaults]
         self._first: list[tuple[Trainer, Pipeline, Training]] = []
         """Each pair in the first round, with the documents that were held out."""
@@ -69,19 +68,15 @@ class Experiment:
         """The results, and the model: the one evaluated on `data.test`, or one on all the data."""
         recipe, dataset, self._first = self.recipe, self.dataset, []
         health = KeywordHealth(dataset)
-        notes = [*dataset.notes, *health.notes]
-        sizes = sorted({size for size in recipe.evaluate.sizes if size <= len(dataset.train)})
+        notes = [*dataset.notes, *health.notes, *self._split_notes()]
+        most = len(self._fixed[0] if self._fixed else dataset.train)
+        sizes = sorted({size for size in recipe.evaluate.sizes if size <= most})
         if skipped := sorted(set(recipe.evaluate.sizes) - set(sizes)):
             notes.append(
-                f"Sizes left out, as there are {len(dataset.train):,} labelled documents: "
+                f"Sizes left out, as there are {most:,} labelled documents: "
                 f"{', '.join(map(str, skipped))}."
             )
-        plan = [
-            (None, n)
-            for n in range(
-                1 if len(dataset.test) else recipe.evaluate.rounds * (len(dataset.train) > 1)
-            )
-        ]
+        plan = [(None, number) for number in range(self._rounds)]
         rounds: dict[int | None, list[Round]] = {None: []}
         for size, number in track(
             [*plan, *((s, n) for s in sizes for n in range(recipe.evaluate.rounds))], "Evaluating"
@@ -115,7 +110,9 @@ class Experiment:
             }
             for place, pair in enumerate(recipe.pairs)
         ]
-        self._add_intervals(runs, rounds[None])
+        if whole := rounds[None]:
+            outcomes = [[r.trials[place].outcome for r in whole] for place in range(len(runs))]
+            intervals(runs, outcomes, recipe.metrics, whole[0].train_size, recipe.seed)
         decision = pipeline.decision_
         results = {
             "textmine": __version__,
@@ -146,34 +143,50 @@ class Experiment:
     def estimate(self, metric: Metric) -> float:
         """One metric of the recipe's own pair over the random splits, and nothing else."""
         self.recipe.tokenizer.prepare()
-        rounds = (self._round(None, number) for number in range(self.recipe.evaluate.rounds))
+        rounds = (self._round(None, number) for number in range(self._rounds))
         return metric.combine([each.trials[0].outcome for each in rounds])
 
-    def _add_intervals(self, runs: list[dict[str, Any]], rounds: list[Round]) -> None:
-        """Each metric's 95% interval and, after the first run, its difference from the first's."""
-        first = None
-        for place, run in enumerate(runs if rounds else ()):
-            outcomes = [r.trials[place].outcome for r in rounds]
-            noise = Noise(outcomes, self.recipe.metrics, rounds[0].train_size, self.recipe.seed)
-            first = first or noise
-            run["intervals"], run["differences"] = {}, {}
-            for metric, margin, paired in zip(
-                self.recipe.metrics, noise.margins(), noise.margins(first), strict=True
-            ):
-                value, reference = (r["metrics"][metric.title] for r in (run, runs[0]))
-                if value is None or reference is None or not np.isfinite(margin + paired):
-                    continue
-                bounds = [value - margin, value + margin]
-                shares = ((noise.replicates >= 0) & (noise.replicates <= 1)).all()
-                run["intervals"][metric.title] = np.clip(
-                    bounds, *((0, 1) if shares else (None, np.inf))
-                ).tolist()
-                if place:
-                    run["differences"][metric.title] = {
-                        "value": value - reference,
-                        "margin": float(paired),
-                        "within_noise": bool(abs(value - reference) <= paired),
-                    }
+    @property
+    def _rounds(self) -> int:
+        return 1 if self._fixed else self.recipe.evaluate.rounds * (len(self.dataset.train) > 1)
+
+    @cached_property
+    def _fixed(self) -> tuple[Array, Array] | None:
+        """The training and test rows, unless they are drawn at random."""
+        dataset, evaluate = self.dataset, self.recipe.evaluate
+        if len(dataset.test):
+            return dataset.train, dataset.test
+        if not evaluate.split_by:
+            return None
+        try:
+            return split_by_date(dataset.train, self._days, dataset.digests, evaluate.test_share)
+        except ValueError as error:
+            raise self.recipe.error(("evaluate", "split_by"), str(error)) from None
+
+    @cached_property
+    def _days(self) -> Array:
+        """Each row's day as a number, or 0."""
+        texts, form = self.dataset.days, self.recipe.evaluate.date_format
+        dates = read_dates(dict.fromkeys(texts), form, "`date_format` under `evaluate`:")
+        return np.array([day.toordinal() if (day := dates[text]) else 0 for text in texts])
+
+    def _split_notes(self) -> list[str]:
+        if not self.recipe.evaluate.split_by or not self._fixed:
+            return []
+        if len(self.dataset.test):
+            return ["With `data.test`, `split_by` applies only to a `search`."]
+        past, future = self._fixed
+        since = date.fromordinal(self._days[future].min())
+        left = len(self.dataset.train) - len(past) - len(future)
+        return [
+            f"Tested on the {len(future):,} documents from {since} on, after training on the "
+            f"{len(past):,} before.",
+            *[
+                "Documents without a date, or that repeat an earlier text, left out of the test: "
+                f"{left:,}."
+            ]
+            * bool(left),
+        ]
 
     def _diagnostics(self, place: int, trainer: Trainer, pipeline: Pipeline) -> Sequence[Table]:
         """Of the first round's fit or, without rounds, the saved one. Once for each model."""
@@ -192,7 +205,7 @@ class Experiment:
         """What the saved model makes of the unlabelled documents, if nothing could be measured."""
         if self._first or not len(self.dataset.unlabelled):
             return None
-        ranking = pipeline.rank(trainer.view(self.dataset.unlabelled).features)
+        ranking = trainer.answers(pipeline, self.dataset.unlabelled)
         given = ranking.labels[ranking.chosen]
         sizes = np.bincount(given, minlength=len(pipeline.labels_)).tolist()
         return {
@@ -203,12 +216,14 @@ class Experiment:
     def _parts(self, size: int | None, number: int) -> tuple[Array, Array]:
         """The training and test rows of a round. Within a round, smaller sizes are subsets."""
         dataset = self.dataset
-        if size is None and len(dataset.test):
-            return dataset.train, dataset.test
+        if size is None and self._fixed:
+            return self._fixed
         random = np.random.default_rng([self.recipe.seed, number])
-        rows = shuffled(dataset.train, dataset.digests, random)[:size]
-        if len(dataset.test):
-            return np.sort(rows), dataset.test
+        rows = shuffled(self._fixed[0] if self._fixed else dataset.train, dataset.digests, random)[
+            :size
+        ]
+        if self._fixed:
+            return np.sort(rows), self._fixed[1]
         try:
             return split(rows, dataset.digests, self.recipe.evaluate.test_share)
         except ValueError:
@@ -222,7 +237,9 @@ class Experiment:
         dataset, unlabelled = self.dataset, self.dataset.unlabelled
         if not len(dataset.test):
             unlabelled = unlabelled[~np.isin(dataset.digests[unlabelled], dataset.digests[test])]
-        gold, depth = dataset.labels[test], max(metric.depth for metric in self.recipe.metrics)
+            if self._fixed:  # Nor may it learn from the unlabelled text of the future.
+                unlabelled = unlabelled[self._days[unlabelled] < self._days[test].min()]
+        depth = max(metric.depth for metric in self.recipe.metrics)
         trainers: dict[frozenset[str], tuple[Trainer, Training]] = {}
         result = Round([], None, len(train), test)
         for pair in self.recipe.pairs:
@@ -236,12 +253,7 @@ class Experiment:
             )
             start = perf_counter()
             ranking = pipeline.rank(held_out.features, depth)
-            outcome = Outcome(
-                gold,
-                np.append(trainer.labels, -1)[ranking.labels],
-                ranking.confidence,
-                ranking.chosen,
-            )
+            outcome = trainer.outcome(test, ranking)
             result.trials.append(Trial(outcome, fit_seconds, perf_counter() - start))
             if result.several_topics is None and isinstance(
                 model := pipeline.pair_.model_, Mixtures
@@ -264,7 +276,7 @@ class Experiment:
             return {"metrics": {}, "labels": [], "complexity": None}
         outcomes, fit, classify = zip(*(r.trials[place] for r in rounds), strict=True)
         ids, metrics = self.dataset.label_ids, self.recipe.metrics
-        by_label = [*(self.recipe.build("metric", name) for name in _PER_LABEL), *metrics]
+        by_label = [*(self.recipe.build("metric", name) for name in summaries.PER_LABEL), *metrics]
         several = [r.several_topics for r in rounds if r.several_topics is not None]
         return {
             **summaries.overall(outcomes, metrics),

@@ -1,6 +1,7 @@
 """How far a metric, or a difference between two runs, could move with other test documents."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -12,6 +13,38 @@ from .outcome import Outcome
 _RESAMPLES = 100
 _MOST_DOCUMENTS = 4000
 _LEAST_ROUNDS = 4
+
+
+def intervals(
+    runs: list[dict[str, Any]],
+    outcomes: Sequence[Sequence[Outcome]],
+    metrics: Sequence[Metric],
+    train_size: int,
+    seed: int,
+) -> None:
+    """Give each run its metrics' 95% intervals and, after the first, its differences from that."""
+    first = None
+    for run, rounds in zip(runs, outcomes, strict=True):
+        noise = Noise(rounds, metrics, train_size, seed)
+        first = first or noise
+        run["intervals"], run["differences"] = {}, {}
+        for metric, margin, paired in zip(
+            metrics, noise.margins(), noise.margins(first), strict=True
+        ):
+            value, reference = (r["metrics"][metric.title] for r in (run, runs[0]))
+            if value is None or reference is None or not np.isfinite(margin + paired):
+                continue
+            bounds = [value - margin, value + margin]
+            shares = ((noise.replicates >= 0) & (noise.replicates <= 1)).all()
+            run["intervals"][metric.title] = np.clip(
+                bounds, *((0, 1) if shares else (None, np.inf))
+            ).tolist()
+            if noise is not first:
+                run["differences"][metric.title] = {
+                    "value": value - reference,
+                    "margin": float(paired),
+                    "within_noise": bool(abs(value - reference) <= paired),
+                }
 
 
 class Noise:

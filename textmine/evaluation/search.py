@@ -32,7 +32,7 @@ def search(recipe: Recipe) -> tuple[Recipe, list[dict[str, Any]]]:
         settings = candidate.settings()
         read = repr(
             [
-                *map(settings.get, ("data", "tokenizer", "ontology", "decision")),
+                *map(settings.get, ("data", "tokenizer", "ontology", "decision", "focus")),
                 sorted(candidate.model.needs),
             ]
         )

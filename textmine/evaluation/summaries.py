@@ -10,7 +10,14 @@ from ..arrays import Array
 from ..contracts import Metric
 from .outcome import Outcome
 
+PER_LABEL = ["precision", "recall", "macro-f1"]
 _CELLS = ("right_scc", "right_hcc", "wrong_scc", "wrong_hcc")
+
+
+def default_metrics(multilabel: bool) -> list[str]:
+    if multilabel:
+        return ["micro-f1", "macro-f1", "precision@1", "f1@5"]
+    return ["accuracy", "precision", "recall", "macro-f1"]
 
 
 def overall(rounds: Sequence[Outcome], metrics: Sequence[Metric]) -> dict[str, Any]:

@@ -32,7 +32,13 @@ def draft(file: Path, folder: Path, encoding: str | None) -> str:
     columns = Columns(encoding=encoding).checked()
     rows = list(
         islice(
-            (row for source in sources for _, row in Corpus(sources, columns).rows(source)), _ROWS
+            (
+                row
+                for s in sources
+                for rows in Corpus(sources, columns).rows(s)
+                for row in rows.rows
+            ),
+            _ROWS,
         )
     )
     if not rows:

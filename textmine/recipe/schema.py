@@ -20,6 +20,7 @@ from ..corpus.sources import find_sources
 from ..decision.rules import Decision
 from ..edits import Edits
 from ..features.vocabulary import Vocabulary
+from ..focus import Focus
 from ..limits import SEARCH_CANDIDATES
 from ..pair import Pair
 from ..registry import Registry
@@ -46,6 +47,10 @@ class Evaluate(Options):
 
     rounds: int = option(5, "Random splits to average over, without `data.test`.", ge=1, le=1000)
     test_share: float = option(0.2, "The share of each split that is held out.", gt=0, lt=1)
+    split_by: str | None = option(
+        None, "A column of dates: train on the earlier documents, and test on the latest."
+    )
+    date_format: str | None = option(None, "Such as DD/MM/YYYY, where day and month are ambiguous.")
     sizes: list[int] = option([], "Numbers of documents at which to draw a learning curve.", ge=2)
     significance: float | None = option(
         None,
@@ -60,6 +65,7 @@ class Recipe(Options):
 
     data: Data = option({}, "The documents.")
     ontology: Ontology = option(None, "The concepts to classify into, with their keywords.")
+    focus: Focus = option(None, "Read only the passages that mention one of these keywords.")
     tokenizer: Tokenizer = option(
         None, "Turns text into terms; by default, by the data's language."
     )

@@ -12,8 +12,9 @@ from typing import Any
 import yaml
 
 from ..errors import TextmineError
-from ..files import read_lines
+from ..files import locate
 from ..limits import RECIPE_CHARACTERS, RECIPE_LEVELS, RECIPE_VALUES
+from ..lines import read_lines
 
 Key = tuple[str | int, ...]
 
@@ -94,6 +95,8 @@ class Source:
             return Path("-")  # Standard input.
         if "\0" in str(value):
             raise self.error(key, "a path cannot hold a null character.")
+        if key[0] == "data" and "://" in str(value):
+            return locate(value)
         folder = Path.cwd() if self._is_overridden(key) else self.folder
         path, windows = (
             folder / os.path.expanduser(v) for v in (value, str(value).replace("\\", "/"))

@@ -1,11 +1,15 @@
 """Line charts as inline SVG, by pygal."""
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import pygal
 from markupsafe import Markup
 from pygal.style import Style
+
+from ..errors import printable
 
 COLOURS = ("#2457c5", "#d1601c", "#1b8a63", "#8a4fbf", "#b8336a", "#6b7280", "#9a7b00", "#0e8ea3")
 _STYLE = Style(
@@ -27,24 +31,79 @@ _STYLE = Style(
 )
 
 
+_OPTIONS = {
+    "style": _STYLE,
+    "js": [],
+    "show_legend": False,
+    "explicit_size": False,
+    "stroke_style": {"width": 2},
+    "truncate_label": -1,
+    "width": 520,
+    "height": 320,
+    "max_scale": 7,
+    "dots_size": 3.5,
+}
+
+
+class Dot(NamedTuple):
+    value: float | None
+    link: str = ""
+    title: str = ""
+
+
 def lines(
     series: Sequence[Sequence[tuple[float, float]]], x_title: str, y_title: str, **more: Any
 ) -> Markup:
-    """The chart holds only numbers and our own words. The page adds the legend."""
-    options: Mapping[str, Any] = {
-        "width": 520,
-        "height": 320,
-        "max_scale": 7,
-        "dots_size": 3.5,
-    } | more
-    chart = pygal.XY(
-        style=_STYLE, js=[], show_legend=False, disable_xml_declaration=True, explicit_size=False,
-        stroke_style={"width": 2}, x_title=x_title, y_title=y_title, truncate_label=-1, **options,
-    )  # fmt: skip
+    """The page adds the legend."""
+    chart = pygal.XY(x_title=x_title, y_title=y_title, **_OPTIONS | more)
     for points in series:
         chart.add("", list(points))
-    svg = chart.render_tree()
-    for parent in list(svg.iter()):  # Its tooltips' settings, which nothing here reads.
-        for child in [child for child in parent if child.tag in ("script", "title")]:
+    return _inline(chart, {})
+
+
+def trend(periods: list[str], series: list[list[Dot]], shares: bool, top: float = 0) -> Markup:
+    """Shares as lines, or counts as stacked bars. Small charts on one scale give its `top`."""
+    columns = [[dot.value or 0 for dot in dots] for dots in zip(*series, strict=True)]
+    highest = 100 * max(map(max, columns)) if shares else max(top, *map(sum, columns))
+    step = next(s for e in count() for m in (1, 2, 5) if (s := m * 10**e) * 5 >= highest)
+    marks = range(0, math.ceil(highest / step) * step + 1, step)
+    chart = (pygal.Line if shares else pygal.StackedBar)(
+        **_OPTIONS
+        | ({"width": 400, "height": 220} if top else {})
+        | {"dots_size": 4.5 if len(periods) < 30 else 2.5},
+        x_labels=periods,
+        x_labels_major=periods[:: math.ceil(len(periods) / (3 if top else 4))],
+        show_minor_x_labels=False,
+        y_labels=[
+            {"value": m / 100, "label": f"{m}%"} if shares else {"value": m, "label": f"{m:,}"}
+            for m in marks
+        ],
+        allow_interruptions=True,
+    )
+    for dots in series:
+        chart.add(
+            "",
+            [
+                {"value": d.value, "xlink": {"href": d.link, "target": "_self"}}
+                if d.link
+                else d.value
+                for d in dots
+            ],
+        )
+    return _inline(chart, {dot.link: dot.title for dots in series for dot in dots})
+
+
+def _inline(chart: Any, titles: Mapping[Any, Any]) -> Markup:
+    """Each link gets a title for the browser to show, in place of pygal's scripted tooltips."""
+    svg, etree = chart.render_tree(), pygal.etree.etree
+    for parent in list(svg.iter()):
+        for child in [child for child in parent if child.tag in ("script", "title", "desc")]:
             parent.remove(child)
-    return Markup(pygal.etree.etree.tostring(svg, encoding="unicode"))
+        if parent.tag == "a":
+            link = next(
+                value for name, value in parent.attrib.items() if str(name).endswith("href")
+            )
+            parent.attrib.clear()
+            parent.set("href", link)
+            etree.SubElement(parent, "title").text = printable(titles[link])
+    return Markup(etree.tostring(svg, encoding="unicode"))

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Array, document_counts
 from ..decision.scales import evidence
-from ..explanation import excerpt, explain, highlighted
+from ..errors import excerpt
+from ..explanation import explain, highlighted
 
 if TYPE_CHECKING:
     from ..evaluation.experiment import Experiment
@@ -100,7 +101,10 @@ class Exhibits:
             if last := max((row + 1 for row in wanted if start <= row < end), default=0):
                 numbered = enumerate(islice(self._recipe.corpus(part), last - start), start)
                 read |= {
-                    row: (d.id, d.text[: _EXPLAINED_EXCERPT + 1])
+                    row: (
+                        d.id,
+                        (self._saved.focused([d.text])[0] or d.text)[: _EXPLAINED_EXCERPT + 1],
+                    )
                     for row, d in numbered
                     if row in wanted
                 }

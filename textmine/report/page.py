@@ -1,13 +1,12 @@
 """`report.html`: what a manager asks first, then the figures."""
 
-from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment
 from markupsafe import Markup
 
 from . import charts
 from .exhibits import MATRIX_LABELS, Exhibits
+from .templates import render_template
 
 _LEAST_TESTED = 5
 _LISTED_CONFUSIONS = 15
@@ -32,16 +31,9 @@ def render(results: dict[str, Any], exhibits: Exhibits) -> str:
         key=lambda label: label["metrics"]["macro-f1"],
     )[:3]
 
-    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {
-        "name": results["names"].get,
-        "cell": _cell,
-        "headline": lambda v: f"{v:.0%}" if v is not None and 0 <= v <= 1 else _cell(v),
-        "percent": lambda v: "–" if v is None else f"{v:.0%}",
-    }
-    return environment.from_string((files(__package__) / "report.html").read_text("utf-8")).render(
-        results,
-        style=Markup((files("textmine") / "web/static/base.css").read_text("utf-8")),
+    return render_template(
+        "report/report.html",
+        **results,
         run=run,
         labels=labels,
         counts=counts,
@@ -56,7 +48,6 @@ def render(results: dict[str, Any], exhibits: Exhibits) -> str:
         weakest=weakest,
         advice=_advice(results, weakest, confusions, exhibits.losses),
         top_words=exhibits.top_words(),
-        colours=charts.COLOURS,
         curves=_curves(results["runs"]),
         reliability=exhibits.reliability,
         reliability_chart=exhibits.reliability
@@ -88,13 +79,16 @@ def _advice(
     """What to do next, most useful first."""
     runs, names, data, advice = results["runs"], results["names"], results["data"], []
     if metric := next(iter(runs[0]["metrics"]), None):
+        sign = -1 if metric in losses else 1
         ahead = [
             r
             for r in runs[1:]
-            if (d := r["differences"].get(metric)) and d["value"] > 0 and not d["within_noise"]
+            if (d := r["differences"].get(metric))
+            and sign * d["value"] > 0
+            and not d["within_noise"]
         ]
-        if ahead and metric not in losses:
-            best = max(ahead, key=lambda run: run["metrics"][metric])
+        if ahead:
+            best = max(ahead, key=lambda run: sign * run["metrics"][metric])
             advice.append(f"Switch to {best['name']}, which is ahead by more than the noise.")
     if confusions:
         gold, given = (names[label] for label in confusions[0])
@@ -123,9 +117,3 @@ def _advice(
             "{min_precision: 0.95}`."
         )
     return advice or ["Test it on newer documents before relying on it."]
-
-
-def _cell(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return "–" if value is None else value
-    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 10_000 else f"{value:,.3f}"

@@ -12,7 +12,7 @@ from ..corpus.labels import label_key
 from ..errors import choices
 from ..limits import ONTOLOGY_LEVELS
 from .concepts import Concept
-from .taxonomy import Keyword, Taxonomy, levels, top_nodes
+from .taxonomy import Keyword, Taxonomy, levels, primary, top_nodes
 
 Value = TypeVar("Value")
 
@@ -75,12 +75,12 @@ def select(
         [[place[p] for p in parents[i] if p in place] for i in ids],
         [sorted({place[r] for r in live[i].related if r in place}) for i in ids],
         [live[i].notation for i in ids],
-        [next(iter(_in_language(live[i].definitions, language)), "") for i in ids],
+        [next(iter(in_language(live[i].definitions, language)), "") for i in ids],
         language,
     )
     for number, (i, targets) in enumerate(homes.items()):
         source = place.get(i, len(ids) + number)
-        own = _in_language(live[i].names, language)
+        own = in_language(live[i].names, language)
         for found, texts in (
             (taxonomy.keywords, [*own, *_all(live[i].keywords, language)]),
             (taxonomy.excludes, _all(live[i].excludes, language)),
@@ -95,6 +95,7 @@ def select(
         )
         homes[i] = next((homes[j] for j in heirs if j in level), [])
     taxonomy.aliases = _aliases(every, names, homes)
+    taxonomy.translations = {i: live[i].names for i in ids if any(live[i].names)}
     return taxonomy
 
 
@@ -125,13 +126,13 @@ def _aliases(
 
 
 def _language(concepts: Iterable[Concept], wanted: str) -> str:
-    present = Counter(_primary(tag) for c in concepts for tag in {*c.names, *c.keywords})
+    present = Counter(primary(tag) for c in concepts for tag in {*c.names, *c.keywords})
     if not wanted:
         return (
             "en" if "en" in present else max(sorted(present), key=present.__getitem__, default="")
         )
     # A few untagged labels do not make a file with tags usable in every language.
-    if present and _primary(wanted) not in present and present[""] < max(present.values()):
+    if present and primary(wanted) not in present and present[""] < max(present.values()):
         languages = ", ".join(sorted(filter(None, present)))
         raise ValueError(
             f"no concept has a label in {wanted!r}. Its languages: {languages}. Choose one with "
@@ -140,23 +141,19 @@ def _language(concepts: Iterable[Concept], wanted: str) -> str:
     return wanted
 
 
-def _primary(tag: str) -> str:
-    return re.split("[-_]", tag.lower())[0]
-
-
-def _in_language(texts: Mapping[str, Value], language: str) -> list[Value]:
+def in_language(texts: Mapping[str, Value], language: str) -> list[Value]:
     """Those with exactly the tag, then those of its regional forms, then the untagged."""
-    tags = [tag for tag in texts if not tag or _primary(tag) == _primary(language)]
+    tags = [tag for tag in texts if not tag or primary(tag) == primary(language)]
     return [texts[t] for t in sorted(tags, key=lambda t: (t.lower() != language.lower(), not t, t))]
 
 
 def _all(texts: Mapping[str, list[str]], language: str) -> list[str]:
-    return sorted(text for some in _in_language(texts, language) for text in some)
+    return sorted(text for some in in_language(texts, language) for text in some)
 
 
 def _name(concept: Concept, language: str) -> str:
     names = concept.names
     return next(
-        iter([*_in_language(names, language), *_in_language(names, "en"), *sorted(names.values())]),
+        iter([*in_language(names, language), *in_language(names, "en"), *sorted(names.values())]),
         concept.id,
     )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..corpus.labels import label_key
 
@@ -36,6 +37,8 @@ class Taxonomy:
     excludes: list[Keyword] = field(default_factory=list)
     aliases: dict[str, list[int]] = field(default_factory=dict)
     """The concepts that a corpus label stands for, by its exact text and by its key."""
+    translations: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By id, the names of each concept that has any with a language tag."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -56,12 +59,32 @@ class Taxonomy:
     def tops(self) -> list[int]:
         return top_nodes(range(len(self)), self.parents.__getitem__, self.children.__getitem__)
 
+    def legend(self, kept: Sequence[int]) -> dict[str, Any]:
+        """What a model with some of the concepts keeps, to read labels and to name them."""
+        places = {k: place for place, k in enumerate(kept) if k < len(self)}
+        names = {i: self.translations[i] for k in places if (i := self.ids[k]) in self.translations}
+        aliases = self.aliases
+        if len(places) < len(self):
+            aliases = {a: [places[k] for k in ks if k in places] for a, ks in aliases.items()}
+        return {
+            "language": self.language,
+            "languages": sorted(set(map(primary, set().union(*names.values()))) - {""}),
+            "names": names,
+            "notations": {self.ids[k]: self.notations[k] for k in places if self.notations[k]},
+            "aliases": aliases,
+        }
+
     def texts(self, keywords: Iterable[Keyword]) -> list[list[str]]:
         """The texts of `self.keywords` or `self.excludes`, by concept."""
         texts: list[dict[str, None]] = [{} for _ in self.ids]
         for keyword in keywords:
             texts[keyword.concept][keyword.text] = None
         return list(map(list, texts))
+
+
+def primary(tag: str) -> str:
+    """A language tag without its region or script."""
+    return re.split("[-_]", tag.lower())[0]
 
 
 def levels(starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]) -> dict[Node, int]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..component import Component, option
-from ..files import read_lines
+from ..lines import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words
 from .tokens import Lexicon, Token, Tokens

@@ -14,8 +14,7 @@ from ..errors import TextmineError
 from ..limits import REQUEST_TEXTS
 from ..pipeline import Pipeline
 
-_QUICK_CHARACTERS = 5000
-"""Up to this much text, handing the work to a thread would take longer than doing it."""
+FINGERPRINT = "X-Textmine-Model"
 
 
 class Json(Response):
@@ -51,7 +50,16 @@ class Prediction(BaseModel):
     calibrated: bool = Field(True, description="Whether the scores are probabilities.")
 
 
-class Predictions(BaseModel):
+class Reply(BaseModel):
+    model: str = Field(description="The start of the SHA-256 of the model file that answered.")
+
+
+class Health(Reply):
+    status: str
+    problem: str | None = Field(None, description="Why a newer model was not taken up.")
+
+
+class Predictions(Reply):
     predictions: list[Prediction]
 
 
@@ -61,7 +69,7 @@ class Reason(BaseModel):
     spans: list[tuple[int, int]] = Field(description="Offsets into the text, in code points.")
 
 
-class Explanation(Prediction):
+class Explanation(Prediction, Reply):
     label: str | None
     name: str | None
     for_: list[Reason] = Field(alias="for")
@@ -74,7 +82,7 @@ class Label(BaseModel):
     name: str
 
 
-class Labels(BaseModel):
+class Labels(Reply):
     labels: list[Label]
 
 
@@ -82,8 +90,8 @@ class Problem(BaseModel):
     detail: str
 
 
-def create_api(current: Callable[[], Pipeline]) -> FastAPI:
-    """`current` gives the pipeline that should answer a request."""
+def create_api(current: Callable[[], Pipeline], problem: Callable[[], str] = str) -> FastAPI:
+    """`current` gives the pipeline that answers a request; `problem`, why it is out of date."""
     # No Swagger page: it would load its scripts from another host.
     app = FastAPI(
         title="textmine",
@@ -99,22 +107,19 @@ def create_api(current: Callable[[], Pipeline]) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def invalid(_: Request, error: RequestValidationError) -> Json:
-        faults = (
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]
-        )
-        return Json({"detail": "; ".join(faults)}, 422)
+        return Json({"detail": faults(error)}, 422)
 
-    @app.get("/health")
-    async def health() -> dict[str, str]:
+    @app.get("/health", response_model=Health)
+    async def health() -> Json:
         """Answers only once the model is loaded and warm."""
-        return {"status": "ok"}
+        return _reply(current(), {"status": "ok"} | ({"problem": p} if (p := problem()) else {}))
 
     @app.get("/labels", response_model=Labels)
     async def labels() -> Json:
         """Every label that the model can give."""
         pipeline = current()
         pairs = zip(pipeline.labels_, pipeline.names_, strict=True)
-        return Json({"labels": [{"id": label, "name": name} for label, name in pairs]})
+        return _reply(pipeline, {"labels": [{"id": i, "name": name} for i, name in pairs]})
 
     @app.post("/predict", response_model=Predictions)
     async def predict(request: PredictRequest) -> Json:
@@ -123,17 +128,34 @@ def create_api(current: Callable[[], Pipeline]) -> FastAPI:
         def answer() -> Json:
             pipeline = current()
             if request.threshold is None:
-                return Json({"predictions": pipeline.predict(request.texts, request.limit)})
-            limit = {"max_labels": request.limit} if request.limit else {}
-            pipeline = pipeline.with_decision(threshold=request.threshold, **limit)
-            return Json({"predictions": pipeline.predict(request.texts)})
+                found = pipeline.predict(request.texts, request.limit)
+            else:
+                limit = {"max_labels": request.limit} if request.limit else {}
+                found = pipeline.with_decision(threshold=request.threshold, **limit).predict(
+                    request.texts
+                )
+            return _reply(pipeline, {"predictions": found})
 
-        quick = len(request.texts) < 50 and sum(map(len, request.texts)) <= _QUICK_CHARACTERS
-        return answer() if quick else await run_in_threadpool(answer)
+        return answer() if is_quick(request.texts) else await run_in_threadpool(answer)
 
     @app.post("/explain", response_model=Explanation)
     def explain(request: ExplainRequest) -> Json:
         """A text's prediction, and the words for and against a label."""
-        return Json(current().explain(request.text, request.label))
+        pipeline = current()
+        return _reply(pipeline, pipeline.explain(request.text, request.label))
 
     return app
+
+
+def is_quick(texts: list[str]) -> bool:
+    """Whether handing the texts to a thread would take longer than answering."""
+    return len(texts) < 50 and sum(map(len, texts)) <= 5000
+
+
+def faults(error: Any) -> str:
+    return "; ".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+
+
+def _reply(pipeline: Pipeline, content: dict[str, Any]) -> Json:
+    fingerprint = pipeline.fingerprint
+    return Json(content | {"model": fingerprint}, headers={FINGERPRINT: fingerprint})

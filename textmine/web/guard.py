@@ -60,7 +60,11 @@ class Guard:
 
         async def send_with_headers(message: Any) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                own = dict(message["headers"])
+                message["headers"] = [
+                    *message["headers"],
+                    *(h for h in _HEADERS if h[0] not in own),
+                ]
             await send(message)
 
         await self.app(scope, replay, send_with_headers)

@@ -8,12 +8,16 @@ import uvicorn
 
 from .. import progress
 from ..errors import TextmineError
-from ..pipeline import load
+from ..registry import Registry
+from .annif import create_annif
 from .api import create_api
 from .guard import Guard, is_loopback
+from .watching import Watched, warmed
 
 
-def serve(file: Path, host: str, port: int, token: str | None, plugins: list[Path]) -> None:
+def serve(
+    file: Path, host: str, port: int, token: str | None, project: str, plugins: list[Path]
+) -> None:
     if not token and not is_loopback(host):
         raise TextmineError(
             f"Other machines could reach {host}. Give a secret with --token or TEXTMINE_TOKEN."
@@ -24,15 +28,15 @@ def serve(file: Path, host: str, port: int, token: str | None, plugins: list[Pat
 
         with progress.shown():
             workbench = Workbench(file)
-        app = create_api(lambda: workbench.trained.pipeline)
-        add_workbench(app, workbench)
-        pipeline = workbench.trained.pipeline
+        current, problem = lambda: workbench.trained.pipeline, lambda: workbench.problem
+        warmed(workbench.trained.pipeline)
     else:
-        pipeline = load(file, plugins)
-        app = create_api(lambda: pipeline)
-    pipeline.explain(
-        " ".join(["l'U.S.", *pipeline.names_[:5], *pipeline.vocabulary_.terms_[-5:]])
-    )  # Warms it.
+        watched = Watched(file, Registry(plugins))
+        current, problem = lambda: watched.pipeline, lambda: watched.problem
+    app = create_api(current, problem)
+    app.mount("/v1", create_annif(current, project))
+    if is_recipe:
+        add_workbench(app, workbench)
     gc.freeze()
     try:
         listener = socket.create_server(
@@ -47,7 +51,8 @@ def serve(file: Path, host: str, port: int, token: str | None, plugins: list[Pat
     if is_recipe:
         print(f"The workbench is at {address}{'?token=YOUR-TOKEN' * bool(token)}", flush=True)
     else:
-        print(f"The API is at {address}, and described at {address}openapi.json", flush=True)
+        print(f"The API is at {address}, and described at {address}openapi.json")
+        print(f"For Annif's clients it is at {address}v1/, as the project {project}", flush=True)
     config = uvicorn.Config(
         Guard(app, token), log_level="warning", access_log=False, server_header=False
     )

@@ -1,5 +1,6 @@
 """The workbench's page and the requests that it makes."""
 
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -9,16 +10,23 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import StringConstraints
 
-from ..corpus.documents import batched
+from ..corpus.documents import Batch, batched
 from ..corpus.labels import label_key
 from ..corpus.writers import write_rows
 from ..errors import TextmineError
+from ..parallel import map_ordered
+from ..summary.page import render
 from ..taxonomy.ontology import loader_for
 from ..web.api import ExplainRequest, Json, Strict
 from . import views
 from .session import Workbench
 
 _STATIC = Path(__file__).parent.parent / "web" / "static"
+_FRAMED = {
+    "content-security-policy": (
+        "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+    )
+}
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Download = Literal[
     "predictions.xlsx", "predictions.csv", "ontology.xlsx", "ontology.ttl", "model.textmine"
@@ -106,8 +114,8 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
     @router.get("/download/{name}")
     def download(name: Download) -> Response:
         trained = bench.settled()
-        with TemporaryDirectory() as folder:
-            path = Path(folder, name)
+
+        def write(path: Path) -> None:
             if name == "model.textmine":
                 trained.pipeline.save(path)
             elif name.startswith("ontology"):
@@ -116,12 +124,37 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
                 loader_for(path, bench.recipe.registry).save(taxonomy, path)
             else:
                 documents = trained.dataset.documents[: len(trained.answers)]
-                write_rows(trained.pipeline.stream(batched(documents, lambda d: len(d.text))), path)
-            headers = {"content-disposition": f'attachment; filename="{name}"'}
+                batches = map(Batch.of, batched(documents, lambda d: len(d.text)))
+                write_rows(map_ordered(trained.pipeline.rows, batches), path)
+
+        return _attachment(name, write)
+
+    @router.get("/summary.{extension}")
+    def summary(
+        extension: Literal["html", "xlsx"],
+        by: Annotated[list[str], Query(max_length=5)] = [],  # noqa: B006
+        date_format: str = "",
+        once: bool = False,
+    ) -> Response:
+        try:
+            found = views.summary(bench, by, date_format, once)
+        except TextmineError as error:
             return Response(
-                path.read_bytes(), media_type="application/octet-stream", headers=headers
+                str(error).replace("--date-format", "“written”:"), 422, _FRAMED, "text/plain"
             )
+        if extension == "html":
+            return Response(
+                render(found, framed=True).encode(errors="replace"), 200, _FRAMED, "text/html"
+            )
+        return _attachment("summary.xlsx", lambda path: write_rows(found.sheet(), path))
 
     app.include_router(router)
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "workbench.html"))
     app.mount("/static", StaticFiles(directory=_STATIC))
+
+
+def _attachment(name: str, write: Callable[[Path], None]) -> Response:
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, name))
+        headers = {"content-disposition": f'attachment; filename="{name}"'}
+        return Response(path.read_bytes(), media_type="application/octet-stream", headers=headers)

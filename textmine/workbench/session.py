@@ -12,13 +12,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..contracts import Suggests
+from ..corpus.layout import Rows, column_key
 from ..dataset import Dataset
 from ..decision.rules import Ranking
 from ..edits import Edit, Edits
 from ..errors import TextmineError
-from ..evaluation.outcome import Outcome
 from ..evaluation.search import search
-from ..pipeline import Pipeline
+from ..pipeline import Pipeline, Prediction
 from ..recipe.schema import Recipe
 from ..training import Trainer
 
@@ -55,6 +55,11 @@ class Workbench:
         self._dataset = Dataset(
             self.recipe, ["train", "unlabelled", "test"], self._needs, keep=True
         )
+        data = self.recipe.data
+        taken = set(map(column_key, [*data.text, data.labels, "text", *Prediction.__annotations__]))
+        names = Rows([], [document.columns for document in self._dataset.documents]).names
+        self.columns = [name for name in names if column_key(name) not in taken]
+        """The user's own, by which documents can be grouped."""
         self._trainer: Trainer | None = None
         self.trained = self._train(None)
         self._attempted, self._changed = self.edits, Condition()
@@ -99,21 +104,13 @@ class Workbench:
             recipe, dataset, dataset.train, dataset.unlabelled, self._needs, self._trainer
         )
         pipeline = trainer.fit(recipe.pairs[0])[0]
-        rows = np.arange(len(dataset.text_digests))
-        ranking = pipeline.rank(
-            (trainer.training if len(trainer.rows) == len(rows) else trainer.view(rows)).features
-        )
+        ranking = trainer.answers(pipeline, np.arange(len(dataset.text_digests)))
         answers = np.array([*pipeline.labels_, ""], object)[
             np.where(ranking.chosen[:, 0], ranking.labels[:, 0], -1)
         ]
         tested = None
         if len(dataset.test):
-            found = pipeline.rank(trainer.view(dataset.test).features)
-            outcome = Outcome(
-                dataset.labels[dataset.test],
-                np.append(trainer.labels, -1)[found.labels],
-                *found[1:],
-            )
+            outcome = trainer.outcome(dataset.test, trainer.answers(pipeline, dataset.test))
             tested = float((outcome.hits & outcome.chosen)[:, 0].mean())
         pair = pipeline.pair_
         suggested = pair.model_.suggested_keywords() if isinstance(pair.model_, Suggests) else []

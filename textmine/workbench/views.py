@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import random
+import re
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from ..arrays import document_counts
+from ..corpus.layout import Rows
 from ..edits import Edit
-from ..errors import TextmineError
-from ..explanation import excerpt, highlighted
+from ..errors import TextmineError, excerpt
+from ..explanation import explain, highlighted
+from ..focus import UNMENTIONED
 from ..suggestion import choose
+from ..summary.tally import Summary
 from ..taxonomy.taxonomy import Taxonomy
 from .session import Trained, Workbench
 
@@ -22,6 +26,7 @@ _POOL = 2000
 _INFORMATIVE, _SPOT_CHECKS = 6, 2
 """Of each eight documents to review. Those picked at random give a fair estimate of accuracy."""
 _HISTORY = 200
+_DATE_NAME = re.compile(r"dat[aeu]|day|giorno|publi|pubbl|time|日期|时间|時間", re.I)
 
 
 def concepts(bench: Workbench) -> tuple[Taxonomy, dict[str, str]]:
@@ -50,6 +55,8 @@ def state(bench: Workbench) -> dict[str, Any]:
     return {
         "recipe": bench.name,
         "version": [edits.lines, trained.edits.lines],
+        "columns": bench.columns,
+        "dates": [name for name in bench.columns if _DATE_NAME.search(name)],
         "busy": busy,
         "problem": bench.problem,
         "calibrated": bool(trained.pipeline.decision_.calibration_),
@@ -129,7 +136,9 @@ def queue(bench: Workbench, skipped: list[str]) -> list[dict[str, Any]]:
     rows = [row for row in dataset.unlabelled.tolist() if dataset.text_digests[row] not in done]
     # Once all have a label, the labels that the model doubts are worth a second look.
     rows = rows or [row for row in dataset.train.tolist() if dataset.text_digests[row] not in done]
-    rows = [row for row in rows if dataset.documents[row].text.strip()]
+    rows = [
+        row for row in rows if dataset.documents[row].text.strip() and not dataset.unmentioned[row]
+    ]
     pool = random.Random(len(done)).sample(rows, min(len(rows), _POOL))
     if not set(dataset.unlabelled.tolist()).intersection(pool[:1]):
         own = [{dataset.label_ids[k] for k in dataset.labels[[row]].indices} for row in pool]
@@ -157,6 +166,30 @@ def queue(bench: Workbench, skipped: list[str]) -> list[dict[str, Any]]:
     ]
 
 
+def summary(bench: Workbench, by: list[str], date_format: str, once: bool) -> Summary:
+    """Of the model's answers, as if `predict` had written them."""
+    trained = bench.trained
+    pipeline, ranking, dataset = trained.pipeline, trained.ranking, trained.dataset
+    rows = [
+        {name: document.columns[name] for name in bench.columns if name in document.columns}
+        | {
+            "id": document.id,
+            "text": document.text,
+            "labels": [pipeline.labels_[k] for k in given if k >= 0],
+            "names": [pipeline.names_[k] for k in given if k >= 0],
+            "note": UNMENTIONED if outside else "",
+        }
+        for document, outside, given in zip(
+            dataset.documents,
+            dataset.unmentioned,
+            np.where(ranking.chosen, ranking.labels, -1).tolist(),
+            strict=False,
+        )
+    ]
+    table = [("The documents", Rows(range(1, len(rows) + 1), rows))]
+    return Summary(lambda: table, by, date_format or None, once)
+
+
 def explained(trained: Trained, text: str, label: str | None = None) -> dict[str, Any]:
     found = trained.pipeline.explain(text, label)
     return found | {"pieces": highlighted(text, found)}
@@ -165,13 +198,16 @@ def explained(trained: Trained, text: str, label: str | None = None) -> dict[str
 def _card(trained: Trained, row: int, label: str) -> dict[str, Any]:
     dataset, pipeline = trained.dataset, trained.pipeline
     document, ranking = dataset.documents[row], trained.ranking
-    text = excerpt(document.text, _EXCERPT)
-    best = pipeline.predict([document.text], top=9)[0]
+    text = excerpt(pipeline.focused([document.text])[0] or document.text, _EXCERPT)
+    best = pipeline.answer([""], [document.text], top=9)[0]
+    reasons = explain(
+        pipeline, text, next(map(pipeline.number, filter(None, [label, *best["labels"]])), None), 10
+    )
     return {
         "digest": dataset.text_digests[row],
         "id": document.id,
-        "text": document.text if len(document.text) > _EXCERPT else None,
-        "pieces": explained(trained, text, label or None)["pieces"],
+        "text": document.text if document.text != text else None,
+        "pieces": highlighted(text, reasons),
         "given": [pipeline.labels_[k] for k in ranking.labels[row][ranking.chosen[row]]],
         "best": list(zip(best["labels"], best["scores"], strict=True)),
         "labels": [dataset.label_ids[k] for k in dataset.labels[[row]].indices],

@@ -4,4 +4,5 @@
 data:
   unlabelled: press.csv
 ontology: reputation
+focus: [Aerolume]  # What is said of its rivals does not count.
 tokenizer: italian

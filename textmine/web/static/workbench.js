@@ -3,6 +3,7 @@
 import { conceptsScreen } from "./concepts.js";
 import { accept, ask, complain, count, edit, fill, h, marked, nameOf, percent, session } from "./page.js";
 import { reviewScreen } from "./review.js";
+import { summaryScreen } from "./summary.js";
 
 const POLL_MILLISECONDS = 2000; // Another tab may be editing too.
 let draft = "";
@@ -69,7 +70,7 @@ let screen = null;
 
 function route() {
   const [name, id = ""] = location.hash.slice(1).split("/");
-  const others = { try: tryScreen, review: reviewScreen, history: historyScreen, download: downloadScreen };
+  const others = { try: tryScreen, review: reviewScreen, summary: summaryScreen, history: historyScreen, download: downloadScreen };
   const tab = Object.hasOwn(others, name) ? name : "concepts";
   const which = ["moved", "unanswered"].includes(name) ? name : "concept";
   screen = tab === "concepts" ? conceptsScreen(which, decodeURIComponent(id)) : others[tab]();

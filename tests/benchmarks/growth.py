@@ -1,0 +1,70 @@
+"""Large inputs made from the corpora: `growth.py DATA FOLDER` writes them all."""
+
+import gzip
+import json
+import random
+import sys
+from collections import defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+
+
+def documents(path):
+    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt", encoding="utf-8") as file:
+        return list(map(json.loads, file))
+
+
+def grown(rows, count, characters_per_change):
+    """The rows, then new ones: halves of two texts with the same labels, with a few characters
+    changed. That makes new words, so the vocabulary keeps growing as a real one does.
+    """
+    chance, alike = random.Random(0), defaultdict(list)
+    for row in rows:
+        alike[str(row["labels"])].append(row["text"])
+    alphabet = sorted({c for row in rows[:300] for c in row["text"] if c.isalpha()})
+    yield from rows[:count]
+    for number in range(len(rows), count):
+        row = rows[number % len(rows)]
+        first, second = row["text"], chance.choice(alike[str(row["labels"])])
+        text = list(first[: len(first) // 2] + second[len(second) // 2 :])
+        for _ in range(int(len(text) / characters_per_change + chance.random())):
+            text[chance.randrange(len(text))] = chance.choice(alphabet)
+        yield {"id": f"g{number}", "text": "".join(text), "labels": row["labels"]}
+
+
+def write(path, rows):
+    if not path.exists():
+        with path.open("w", encoding="utf-8") as file:
+            file.writelines(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
+    return path
+
+
+def ten_times(data, folder, corpus, part):
+    rows = documents(data / "corpora" / f"{corpus}.{part}.jsonl.gz")
+    return write(folder / f"{corpus}-10.{part}.jsonl", grown(rows, 10 * len(rows), 100))
+
+
+def headlines(data, folder, count=1_000_000):
+    """With an outlet and a time each, and without labels."""
+    rows = documents(data / "corpora" / "thucnews-titles.test.jsonl.gz")
+    start = datetime(2025, 1, 1)
+    return write(
+        folder / f"headlines-{count}.jsonl",
+        (
+            {
+                "id": row["id"],
+                "text": row["text"],
+                "outlet": f"outlet {number % 23}",
+                "date": (start + timedelta(minutes=number)).isoformat(),
+            }
+            for number, row in enumerate(grown(rows, count, 20))
+        ),
+    )
+
+
+if __name__ == "__main__":
+    data, folder = map(Path, sys.argv[1:])
+    folder.mkdir(parents=True, exist_ok=True)
+    print(
+        headlines(data, folder), *(ten_times(data, folder, "sogou", p) for p in ("train", "test"))
+    )

@@ -1,0 +1,169 @@
+"""The commands for a model in use: measuring it again, and summing up its predictions."""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from .. import progress
+from ..errors import TextmineError, printable
+from ..files import locate, refuse_overwrite, replacing, shown, suffix
+from .arguments import (
+    AsJson,
+    Encoding,
+    Html,
+    IdColumn,
+    Inputs,
+    ModelFile,
+    PluginFiles,
+    TextColumns,
+    output_option,
+)
+
+BELOW_FLOOR = 3
+
+
+def evaluate(
+    model_file: ModelFile,
+    inputs: Inputs,
+    against: Annotated[
+        Path | None, Option(metavar="MODEL", parser=locate, help="A second model to set beside it.")
+    ] = None,
+    floors: Annotated[
+        list[str] | None,
+        Option("--floor", metavar="METRIC=VALUE", help="Exit with status 3 if the model is worse."),
+    ] = None,
+    metrics: Annotated[
+        list[str] | None, Option("--metric", help="What to measure; by default as the recipe did.")
+    ] = None,
+    output: Annotated[Path | None, output_option("A sheet for the documents that changed.")] = None,
+    as_json: AsJson = False,
+    text: TextColumns = None,
+    labels: Annotated[
+        str | None, Option(help="The column of labels; by default the recipe's.")
+    ] = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    html: Html = None,
+    plugins: PluginFiles = None,
+) -> None:
+    """Measure a saved model on labelled documents, alone or beside another."""
+    from ..corpus.writers import write_rows
+    from ..evaluation.assessment import assess
+    from ..pipeline import load
+    from .predicting import open_model
+    from .results import print_assessment
+
+    limits = list(map(_floor, floors or ()))
+    if output and not against:
+        raise TextmineError(
+            "-o takes the documents that changed. Name a second model with --against."
+        )
+    pipeline, corpus = open_model(
+        model_file,
+        inputs,
+        output,
+        plugins,
+        text=text,
+        id=id_column,
+        labels=labels,
+        encoding=encoding,
+        html=html,
+    )
+    corpus.labelled, models = True, [(str(model_file), pipeline)]
+    if against:
+        models.append((str(against), load(against, plugins or ())))
+    if against and output:
+        refuse_overwrite(output, [against])
+    with progress.shown():
+        results, measured = assess(models, corpus, metrics or (), [m for m, _ in limits if m])
+    failures = []
+    for name, limit in limits:
+        metric = pipeline.metric(name) if name else measured[0]
+        value = results["metrics"][metric.title]
+        if value is None or (value > limit if metric.lower_is_better else value < limit):
+            figure = "undefined" if value is None else f"{value:.4f}"
+            failures.append(f"{metric.title} is {figure}, worse than the floor of {limit:g}.")
+    if output:
+        write_rows([results["changed"]], output)
+    if as_json:
+        print(json.dumps(results | {"failures": failures}, ensure_ascii=False))
+    else:
+        print_assessment(results)
+    if failures:
+        print(printable(" ".join(failures)), file=sys.stderr)
+        raise Exit(BELOW_FLOOR)
+
+
+def _floor(setting: str) -> tuple[str, float]:
+    name, _, number = setting.rpartition("=")
+    try:
+        value = float(number.removesuffix("%").replace(",", ".")) / (100 if "%" in number else 1)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise TextmineError(f"--floor {setting}: expected METRIC=VALUE, as in accuracy=0.8.")
+    return name.strip(), value
+
+
+def summarize(
+    inputs: Annotated[
+        list[Path], Argument(metavar="PREDICTIONS...", parser=locate, help="What `predict` wrote.")
+    ],
+    by: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Group by this. Dates take :day, :week, :month, :quarter or :year.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        output_option("An .html page, or a sheet such as .xlsx; by default CSV on stdout."),
+    ] = None,
+    date_format: Annotated[
+        str | None, Option(help="Such as DD/MM/YYYY, where day and month are ambiguous.")
+    ] = None,
+    once: Annotated[
+        bool,
+        Option("--merge-copies", help="Count near-identical texts, such as wire stories, once."),
+    ] = False,
+    text: Annotated[
+        list[str] | None, Option("--text", help="The column of text; by default the longest.")
+    ] = None,
+    encoding: Encoding = None,
+    html: Html = None,
+) -> None:
+    """Count documents and shares per label, as a sheet or as a page with trends."""
+    from ..corpus.documents import Columns, Corpus
+    from ..corpus.sources import find_sources
+    from ..corpus.tables import HTML
+    from ..corpus.writers import write_rows
+    from ..summary.tally import Summary
+
+    corpus = Corpus(find_sources(inputs), Columns(text=["labels"], encoding=encoding).checked())
+    if output:
+        refuse_overwrite(output, [source.path for source in corpus.sources])
+    summary = Summary(
+        lambda: ((shown(s.path), rows) for s in corpus.sources for rows in corpus.rows(s)),
+        by or (),
+        date_format,
+        once,
+        text or (),
+        bool(html),
+    )
+    if output and suffix(output) in HTML:
+        from ..summary.page import render
+
+        page = render(summary)
+        with replacing(output) as file:
+            file.write(page.encode(errors="replace"))
+    else:
+        write_rows(summary.sheet(), output, ".csv")
+    for note in summary.notes:
+        print(f"Note: {note}", file=sys.stdout if output else sys.stderr)
+    if output:
+        print(f"Wrote {output}: {len(summary.rows):,} documents")

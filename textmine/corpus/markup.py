@@ -1,0 +1,50 @@
+"""HTML as the text that a browser shows, and the way back to places in the markup."""
+
+import html
+import re
+
+_UNSEEN = "script, style, template, noscript, svg, iframe, nav, select, [hidden]"
+_PARAGRAPHS = (
+    "p, div, li, dt, dd, tr, hr, pre, h1, h2, h3, h4, h5, h6, title, blockquote, section, "
+    "article, header, footer, aside, main, table, ul, ol, figcaption"
+)
+_BREAKS = {_PARAGRAPHS: "\u2029", "br": "\u2028", "td, th": " "}
+_TAG = re.compile(r"<[a-zA-Z/!?]")
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_GAP = re.compile(r" ?[\u2028\u2029][\s]*")
+_PIECE = re.compile(
+    r"(<!--.*?(?:-->|\Z)|<(script|style|nav|svg|noscript|select)\b.*?(?:</\2|\Z)[^>]*>?"
+    r"""|<[a-zA-Z/!?](?:="[^"]*+"|='[^']*+'|[^>])*+>?)|&#?\w{1,32};?|.""",
+    re.S | re.I,
+)
+
+
+def html_text(markup: str) -> str:
+    """Blocks become paragraphs. Scripts, styles and navigation are left out."""
+    if not _TAG.search(markup):
+        return html.unescape(markup)
+    from selectolax.lexbor import LexborHTMLParser
+
+    tree = LexborHTMLParser(markup.encode(errors="replace"))
+    for node in reversed(tree.css(_UNSEEN)):
+        node.decompose()
+    for selector, gap in _BREAKS.items():
+        for node in tree.css(selector):
+            node.insert_before(gap)
+            if gap != "\u2028":
+                node.insert_after(gap)
+    text = _SPACES.sub(" ", tree.root.text() if tree.root else "")
+    return _GAP.sub(lambda gap: "\n" if gap[0].strip(" ") == "\u2028" else "\n\n", text).strip()
+
+
+def origins(markup: str, text: str) -> list[tuple[int, int]]:
+    """The span in the markup of each character of its text. The parser keeps no places."""
+    pieces = ((html.unescape(m[0]), m.span()) for m in _PIECE.finditer(markup) if not m[1])
+    characters = [(character, span) for piece, span in pieces for character in piece]
+    seen, cursor = "".join(character for character, _ in characters), 0
+    spans = [(0, 0)] * len(text)
+    for word in re.finditer(r"\S+", text):
+        if (found := seen.find(word[0], cursor, cursor + len(word[0]) + 20_000)) >= 0:
+            cursor = found + len(word[0])
+            spans[word.start() : word.end()] = [span for _, span in characters[found:cursor]]
+    return spans

@@ -1,0 +1,27 @@
+"""What the pages that work offline share."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+
+from .charts import COLOURS
+
+
+def render_template(name: str, /, **values: Any) -> str:
+    """`name` is a path within the package."""
+    environment = Environment(
+        loader=PackageLoader("textmine", ""), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals["colours"] = COLOURS
+    environment.filters |= {
+        "cell": _cell,
+        "headline": lambda v: f"{v:.0%}" if v is not None and 0 <= v <= 1 else _cell(v),
+        "percent": lambda v: "–" if v is None else f"{v:.0%}",
+    }
+    return environment.get_template(name).render(values)
+
+
+def _cell(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return "–" if value is None else value
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 10_000 else f"{value:,.3f}"

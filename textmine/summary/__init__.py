@@ -1,0 +1,1 @@
+"""From predictions to documents and shares per label."""

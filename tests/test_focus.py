@@ -11,9 +11,9 @@ from textmine.corpus.markup import html_text, origins
 from textmine.focus import UNMENTIONED, Focus, Passages
 
 
-def kept(text, keywords=("Acme",), language="english", **options):
+def kept(text, keywords=("Acme",), language="english", neighbours=1):
     return (
-        Passages(Focus(keywords=keywords, **options), tokenizer(language)).texts([text])[0].strip()
+        Passages(Focus(keywords=keywords, neighbours=neighbours), tokenizer(language)).texts([text])[0].strip()
     )
 
 
@@ -73,7 +73,7 @@ def test_a_model_reads_only_the_passages(folder, model):
     whole, focused = textmine.train({"data": {"train": NEWS}, "model": model}), textmine.load("m")
     assert whole.predict([STORY])[0]["labels"] == ["money"]
     ours, other = focused.predict([STORY, "The bank and the loan"])
-    assert ours == whole.predict(["Acme hired a coach. Two goals."])[0]
+    assert ours == whole.predict(["Acme hired a coach. Two goals. Three."])[0]
     assert (other["labels"], other["note"]) == ([], UNMENTIONED)
     found = focused.explain(STORY)
     assert {STORY[slice(*r["spans"][0])] for r in found["for"]} >= {"coach", "goals"}

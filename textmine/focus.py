@@ -33,7 +33,7 @@ class Focus(Options):
 
     keywords: list[str] = option(description="The subject's names, written as in an ontology.")
     neighbours: int = option(
-        1, "The sentences kept on each side of a mention, within its paragraph.", ge=0
+        2, "The sentences kept on each side of a mention, within its paragraph.", ge=0
     )
 
     @classmethod

@@ -7,7 +7,10 @@ Besides `corpora/`, DATA holds `keywords/NAME.csv` and `vocabularies/`.
 
 import argparse
 import json
+import random
+import re
 import tempfile
+from collections import defaultdict
 from functools import cache, partial
 from pathlib import Path
 from statistics import mean
@@ -33,6 +36,7 @@ TOKENIZERS = {
 WITH_SHEETS, ONE_LABEL = list(TOKENIZERS)[:5], list(TOKENIZERS)[:6]
 RANKED = ["precision@1", "f1@5"]
 DRAWS = 5
+SUBJECTS = ["Italia", "Trump", "Milano", "Roma", "Meloni", "Usa", "Ue", "Sanremo", "Iran", "Napoli"]
 
 
 class Corpus:
@@ -66,6 +70,26 @@ class Corpus:
                 f"answered at {target}": len(right) / len(rows),
             }
         return figures
+
+    def focused(self):
+        """Each test item that names a subject, as one paragraph among three that do not."""
+        rows, chance = documents(self.test), random.Random(0)
+        texts = [re.sub(r"([.!?…]?)\n+", lambda m: f"{m[1] or '.'} ", row["text"]) for row in rows]
+        recipe = {"data": {"train": self.train}, "tokenizer": self.tokenizer}
+        plain, right = textmine.train(recipe), defaultdict(list)
+        for name in SUBJECTS:
+            focused = textmine.train(recipe | {"focus": [f'"{name}"']})
+            others = [text for text in texts if name not in text]
+            for row, text in zip(rows, texts, strict=True):
+                if re.search(rf"\b{name}\b", text):
+                    page = "\n\n".join(chance.sample([text, *chance.sample(others, 3)], 4))
+                    for how, pipeline, given in (
+                        ("alone", plain, text),
+                        ("with focus", focused, page),
+                        ("without", plain, page),
+                    ):
+                        right[how].append(pipeline.predict([given])[0]["labels"] == row["labels"])
+        return {"items": len(right["alone"])} | {how: mean(each) for how, each in right.items()}
 
     def random_labels(self, count):
         draws = (self.labelling(range(r * count, (r + 1) * count)) for r in range(DRAWS))
@@ -125,6 +149,7 @@ def cases(data):
         yield "`auto`, 80 suggested", name, Corpus.suggested_labels
         yield "`auto`, all labels", name, measure(metrics=["accuracy", "calibration-error"])
         yield "`auto`, `min_precision`", name, Corpus.at_precision
+    yield "`auto`, `focus`", "it-news", Corpus.focused
     yield "`auto`, all labels", "reuters-modapte", measure(metrics=["micro-f1", "macro-f1"])
     yield "`auto`, all labels", "it-senato", measure(ontology=teseo, metrics=RANKED)
     yso = data / "vocabularies" / "yso-archaeology.rdf"

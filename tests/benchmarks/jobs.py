@@ -3,7 +3,6 @@
 A job prints one JSON object. If it has timed parts, their seconds are in it.
 """
 
-import gzip
 import json
 import re
 import sys
@@ -11,10 +10,7 @@ import tempfile
 from functools import cache
 from time import perf_counter
 
-
-def documents(path):
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        return list(map(json.loads, file))
+from growth import documents
 
 
 def column(rows, name):

@@ -80,7 +80,7 @@ def api(data, folder, duration):
         {"data": {"train": data / "corpora/it-senato.train.jsonl.gz"}, "ontology": ontology}
     )
     pipeline.save(folder / "m.textmine")
-    expected = [{"predictions": pipeline.predict([title])} for title in titles]
+    expected = [pipeline.predict([title]) for title in titles]
 
     def latency(ask):
         return 1000 * median(seconds(ask, "/predict", {"texts": [title]}) for title in titles)
@@ -95,7 +95,7 @@ def api(data, folder, duration):
             ask, count = client(), 0
             while perf_counter() < end:
                 i, count = (i + 7) % len(titles), count + 1
-                assert ask("/predict", {"texts": [titles[i]]}) == expected[i]
+                assert ask("/predict", {"texts": [titles[i]]})["predictions"] == expected[i]
             return count
 
         with ThreadPoolExecutor(32) as pool:

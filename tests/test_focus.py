@@ -13,7 +13,9 @@ from textmine.focus import UNMENTIONED, Focus, Passages
 
 def kept(text, keywords=("Acme",), language="english", neighbours=1):
     return (
-        Passages(Focus(keywords=keywords, neighbours=neighbours), tokenizer(language)).texts([text])[0].strip()
+        Passages(Focus(keywords=keywords, neighbours=neighbours), tokenizer(language))
+        .texts([text])[0]
+        .strip()
     )
 
 

@@ -21,7 +21,7 @@ from .features.blocks import Features as Features
 from .features.term_table import TermTable as TermTable
 from .features.tfidf import Tfidf as Tfidf
 from .files import open_bytes as open_bytes
-from .files import replacing as replacing
+from .files import packing as packing
 from .hookspecs import hookimpl as hookimpl
 from .lines import read_lines as read_lines
 from .pair import Pair as Pair

@@ -14,7 +14,7 @@ from .component import Component
 
 if TYPE_CHECKING:
     from .evaluation.outcome import Outcome
-    from .features.blocks import Features
+    from .features.blocks import Features, Summariser
     from .features.term_table import TermTable
     from .folds import Folds
     from .taxonomy.taxonomy import Taxonomy
@@ -73,6 +73,15 @@ class Training:
         from .folds import Folds
 
         return Folds(self)
+
+    def summed(self, function: Summariser) -> tuple[Any, ...]:
+        """`function(terms, labels)` for parts of the documents, with its results added up.
+
+        It gives a tuple of counts, whose shapes depend only on the matrices' widths. The rows of
+        `terms` may be unsorted. A model that reads the terms only this way needs no room for them,
+        and on a cluster it is fitted by merging.
+        """
+        return self.features.summed(function, self.labels)
 
     def word(self, column: int) -> str:
         """A term as people write it."""

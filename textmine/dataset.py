@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
-from copy import deepcopy
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .arrays import Array, Sparse, indicator
-from .corpus.dates import days
-from .corpus.documents import Batch, Document
+from .corpus.documents import Batch, Corpus, Document
 from .corpus.labels import label_ids, label_key
-from .corpus.layout import Rows
-from .edits import digest
+from .corpus.layout import column_key
+from .corpus.shards import map_shards
 from .errors import choices, some
-from .features.characters import BLOCKS, BUCKETS, count_grams
-from .features.counting import TermCounter
+from .features.shelf import Held, Shelf
 from .features.spellings import Spellings
 from .features.stack import RowStack
-from .focus import Passages
 from .keywords.matcher import Matcher
 from .keywords.syntax import parse
 from .parallel import map_ordered
 from .progress import track
-from .text.kernels import digests
+from .reading import Facts, Reader
 
 if TYPE_CHECKING:
+    from .cluster import Cluster
     from .recipe.schema import Recipe
     from .taxonomy.taxonomy import Taxonomy
-    from .text.tokenizer import Tokenizer
     from .text.tokens import Tokens
 
 
@@ -37,9 +37,9 @@ class Dataset:
     """A row for each document. It holds nothing that is learned."""
 
     terms: Array
-    counts: Sparse
+    counts: Shelf
     """Documents by `terms`."""
-    grams: dict[str, Sparse]
+    grams: dict[str, Shelf]
     """For each block of characters, if they are needed: documents by hashed n-grams."""
     keywords: Sparse = None
     excluded: Sparse = None
@@ -48,7 +48,16 @@ class Dataset:
     """The taxonomy's keywords by `terms`, if keywords are needed."""
     matching: dict[str, Any]
     """What a pipeline builds its matcher from, if keywords are needed."""
+    taxonomy: Taxonomy | None
     spellings: Spellings
+    starts: dict[str, tuple[int, int]]
+    """Each part's first row, and the row after its last."""
+    days: list[str]
+    """The dates of `evaluate.split_by`, as they are written."""
+    unmentioned: Array
+    """Which documents never mention the focus."""
+    text_digests: list[str]
+    """Of the rows before the test data, as edits name them, if any could."""
     digests: Array
     """Equal for documents whose text is the same."""
     label_ids: list[str]
@@ -64,102 +73,95 @@ class Dataset:
     """The labelled rows of `data.test`."""
 
     def __init__(
-        self, recipe: Recipe, parts: Sequence[str], needs: Set[str], keep: bool = False
+        self,
+        recipe: Recipe,
+        parts: Sequence[str],
+        needs: Set[str],
+        keep: bool = False,
+        cluster: Cluster | None = None,
     ) -> None:
         """Read some of `train`, `unlabelled` and `test`, which come in that order.
 
         With `keep` it holds the documents and their tokens too, so that it can be revised.
         """
-        self._needs = needs
-        self.taxonomy: Taxonomy | None = recipe.taxonomy()
+        self._needs, self.taxonomy = needs, recipe.taxonomy()
+        corpora = {part: recipe.corpus(part) for part in parts}
+        reader = Reader(recipe, needs, keep or bool(recipe.edits.labels))
+        keywords = _KeywordBlocks(self.taxonomy, reader) if "keywords" in needs else None
+        self.spellings = Spellings([c for p, c in corpora.items() if p != "test"], recipe.tokenizer)
+        self.counts, self.grams = Shelf(), {name: Shelf() for name in reader.grams}
         self.documents: list[Document] = []
         self._tokens: list[Tokens] = []
-        self.starts: dict[str, tuple[int, int]] = {}
-        """Each part's first row, and the row after its last."""
-        corpora = {part: recipe.corpus(part) for part in parts}
-        recipe.tokenizer.prepare()
-        tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
-        counter, self.spellings = TermCounter(), Spellings()
-        grams = list(BLOCKS) if "characters" in needs else []
-        stacks = [RowStack() for _ in ("terms", *grams)]
-        keywords = (
-            _KeywordBlocks(self.taxonomy, tokenizer, counter) if "keywords" in needs else None
-        )
-
-        passages = recipe.focus and Passages(recipe.focus, tokenizer)
-
-        def count(item: tuple[str, Batch]) -> Any:
-            texts, outside = item[1].texts, np.zeros(len(item[1].texts), bool)
-            if passages:
-                read = passages.texts(texts)
-                outside = np.array([not text for text in read])
-                texts = (
-                    read
-                    if item[0] == "test"
-                    else [a or b for a, b in zip(read, texts, strict=True)]
-                )
-            tokens = tokenizer.tokenize(texts)
-            matrices = [
-                counter.count(tokens),
-                *(count_grams(tokens, name, tokenizer.spaced) for name in grams),
-            ]
-            return (
-                item,
-                outside,
-                tokens,
-                matrices,
-                keywords and keywords.matcher.count(tokens),
-                digests(tokens.codes, tokens.offsets),
-            )
-
-        batches = ((part, batch) for part in parts for batch in corpora[part].batches())
-        self._given: list[Sequence[str]] = []
-        self.text_digests: list[str] = []
-        """Of the rows before the test data, as edits name them, if any could."""
-        hashes, unmentioned = [np.empty(0, np.uint64)], [np.empty(0, bool)]
-        self.days: list[str] = []
-        for (part, batch), outside, tokens, matrices, matches, hashed in track(
-            map_ordered(count, batches), "Reading", lambda item: len(item[-1])
+        self._reader = reader if keep else None
+        self.starts, self.days, self.text_digests = {}, [], []
+        # Documents share their few sets of labels, which leaves a number for each.
+        label_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        kinds, hashes, unmentioned = ([np.empty(0, t)] for t in (np.int32, np.uint64, bool))
+        rows, columns = 0, set[str]()
+        for part, corpus in corpora.items():
+            found = self._read(reader, part == "test", corpus, cluster)
+            for facts in track(found, "Reading", lambda facts: len(facts.labels)):
+                self.starts[part] = self.starts.get(part, (rows,))[0], rows + len(facts.labels)
+                rows += len(facts.labels)
+                kinds.append(np.fromiter(map(label_sets.__getitem__, facts.labels), np.int32))
+                hashes.append(facts.digests)
+                unmentioned.append(facts.unmentioned)
+                self.days += map(sys.intern, facts.days)
+                self.text_digests += facts.text_digests
+                columns.update(facts.columns)
+                if keywords and facts.matches:
+                    keywords.add(facts.matches)
+        if (dates := recipe.evaluate.split_by) and column_key(dates) not in map(
+            column_key, columns
         ):
-            for stack, matrix in zip(stacks, matrices, strict=True):
-                stack.add(matrix)
-            if keywords:
-                keywords.add(matches)
-            start = self.starts.get(part, (len(self._given), 0))[0]
-            self._given += batch.labels
-            self.starts[part] = start, len(self._given)
-            hashes.append(hashed)
-            unmentioned.append(outside)
-            if column := recipe.evaluate.split_by:
-                rows = Rows([], batch.columns)
-                if part == "train" and not self.days and not rows.keys(column):
-                    raise recipe.error(
-                        ("evaluate", "split_by"),
-                        f"no column is named {column!r}. {choices(column, rows.names)}",
-                    )
-                self.days += days(rows.column(column))
-            if tokenizer.spaced and part != "test":
-                self.spellings.add(tokens)
-            if (keep or recipe.edits.labels) and part != "test":
-                self.text_digests += map(digest, batch.texts)
-            if keep:
-                self.documents += map(Document, *batch)
-                self._tokens.append(tokens)
-                self._tokenizer, self._counter = tokenizer, counter
-
-        self.terms, self.digests = counter.terms, np.concatenate(hashes)
-        self.unmentioned = np.concatenate(unmentioned)
-        self.counts = stacks[0].matrix(len(self.terms))
-        self.grams = {
-            name: stack.matrix(BUCKETS) for name, stack in zip(grams, stacks[1:], strict=True)
-        }
+            raise recipe.error(
+                ("evaluate", "split_by"), f"no column is named {dates!r}. {choices(dates, columns)}"
+            )
+        for shelf in (self.counts, *self.grams.values()):
+            shelf.close()
+        self._label_sets, self._kinds = list(label_sets), np.concatenate(kinds)
+        self.digests, self.unmentioned = np.concatenate(hashes), np.concatenate(unmentioned)
+        self.terms = reader.counter.terms
         self._settle(recipe, keywords)
+
+    def _read(
+        self, reader: Reader, test: bool, corpus: Corpus, cluster: Cluster | None
+    ) -> Iterator[Facts]:
+        """The facts of each batch. Its counts go on the shelves."""
+        shelves = [self.counts, *self.grams.values()]
+        if cluster:
+            keep = partial(cluster.keep, len(shelves))
+            for (found, terms, sizes), *futures in map_shards(
+                partial(reader.shard, test), corpus, cluster, keep, numbered=False
+            ):
+                rows, columns = (
+                    sum(len(facts.labels) for facts in found),
+                    reader.counter.merge(terms),
+                )
+                for shelf, future, size in zip(shelves, futures, sizes, strict=True):
+                    shelf.add_held(
+                        cluster, Held(future, columns if shelf is self.counts else None), rows, size
+                    )
+                yield from found
+            return
+
+        def read(batch: Batch) -> Any:
+            facts, matrices, tokens = reader.batch(test, batch)
+            return facts, matrices, self._reader and (batch, tokens)
+
+        for facts, matrices, kept in map_ordered(read, corpus.batches()):
+            for shelf, matrix in zip(shelves, matrices, strict=True):
+                shelf.add(matrix)
+            if kept:
+                self.documents += map(Document, *kept[0])
+                self._tokens.append(kept[1])
+            yield facts
 
     def revise(self, recipe: Recipe) -> None:
         """Follow the recipe's edits. Only keywords are matched again, if they changed."""
         before, self.taxonomy, keywords = self.taxonomy, recipe.taxonomy(), None
-        if "keywords" in self._needs and self.taxonomy != before:
-            keywords = _KeywordBlocks(self.taxonomy, self._tokenizer, self._counter)
+        if self._reader and "keywords" in self._needs and self.taxonomy != before:
+            keywords = _KeywordBlocks(self.taxonomy, self._reader)
             for matches in map_ordered(keywords.matcher.count, self._tokens):
                 keywords.add(matches)
         self._settle(recipe, keywords)
@@ -183,15 +185,14 @@ class Dataset:
             self.excluded = keywords.excluded.matrix(self.matching["concepts"])
             self.keyword_terms = keywords.terms
             self.keyword_terms.resize(keywords.terms.shape[0], len(self.terms))
-        spellings = list(self._given)
+        label_sets, kinds = list(self._label_sets), self._kinds.copy()
         for row, name in enumerate(self.text_digests):
-            spellings[row] = recipe.edits.labels.get(name, spellings[row])
-        training_rows = self.starts.get("test", (len(spellings), 0))[0]
-        self._number_labels(spellings, training_rows)
-        labelled, in_test = (
-            np.diff(self.labels.indptr) > 0,
-            np.arange(len(spellings)) >= training_rows,
-        )
+            if name in recipe.edits.labels:
+                kinds[row] = len(label_sets)
+                label_sets.append(tuple(recipe.edits.labels[name]))
+        in_test = np.arange(len(kinds)) >= self.starts.get("test", (len(kinds), 0))[0]
+        self._number_labels(label_sets, kinds, in_test)
+        labelled = np.diff(self.labels.indptr) > 0
         self.train, self.unlabelled = (
             np.flatnonzero(labelled & ~in_test),
             np.flatnonzero(~labelled & ~in_test),
@@ -213,8 +214,17 @@ class Dataset:
             )
         self._remark(self._needs, int((~labelled & in_test).sum()))
 
-    def _number_labels(self, spellings: list[Sequence[str]], training_rows: int) -> None:
-        ids = label_ids(spellings, training_rows)
+    def _number_labels(
+        self, label_sets: list[tuple[str, ...]], kinds: Array, in_test: Array
+    ) -> None:
+        def spellings(rows: Array) -> Counter[str]:
+            counts: Counter[str] = Counter()
+            for labels, size in zip(label_sets, np.bincount(kinds[rows]).tolist(), strict=False):
+                for label in labels:
+                    counts[label] += size
+            return +counts
+
+        ids = label_ids(spellings(~in_test), spellings(in_test))
         columns = {s: self.taxonomy.find(s) if self.taxonomy else [] for s in ids}
         strays = sorted({ids[spelling] for spelling in ids if not columns[spelling]})
         self.label_ids = [*(self.taxonomy.ids if self.taxonomy else ()), *strays]
@@ -223,8 +233,8 @@ class Dataset:
         columns = {
             spelling: found or [places[ids[spelling]]] for spelling, found in columns.items()
         }
-        rows = [[k for label in labels for k in columns[label]] for labels in spellings]
-        self.labels = indicator(rows, len(self.label_ids))
+        rows = [[k for label in labels for k in columns.get(label, ())] for labels in label_sets]
+        self.labels = indicator(rows, len(self.label_ids))[kinds]
 
     def _find(self, name: str, recipe: Recipe) -> list[int]:
         found = self.taxonomy.find(name) if self.taxonomy else []
@@ -257,7 +267,7 @@ class Dataset:
             if len(labels):
                 self.notes.append(f"Labels {remark}: {some(self.label_names[k] for k in labels)}.")
         seen = self.digests[np.concatenate([self.train, self.unlabelled])]
-        for count, remark in (
+        for size, remark in (
             (
                 len(self.unlabelled) * ("unlabelled" not in needs and "labels" in needs),
                 "Training documents without a label, left out",
@@ -276,23 +286,22 @@ class Dataset:
                 "Test documents whose text is a copy of a training document's",
             ),
         ):
-            if count:
-                self.notes.append(f"{remark}: {count:,}.")
+            if size:
+                self.notes.append(f"{remark}: {size:,}.")
 
 
 class _KeywordBlocks:
     """A taxonomy's matcher, and its matches as they come."""
 
-    def __init__(
-        self, taxonomy: Taxonomy | None, tokenizer: Tokenizer, counter: TermCounter
-    ) -> None:
+    def __init__(self, taxonomy: Taxonomy | None, reader: Reader) -> None:
+        tokenizer, counter = reader.tokenizer, reader.counter
         keywords, excludes = (taxonomy.keywords, taxonomy.excludes) if taxonomy else ([], [])
         self.matching: dict[str, Any] = {
             "keywords": keywords,
             "excludes": excludes,
             "concepts": len(taxonomy or ()),
         }
-        self.matcher = Matcher(**self.matching, tokenizer=tokenizer)
+        self.matcher = reader.matcher = Matcher(**self.matching, tokenizer=tokenizer)
         patterns = (parse(keyword.text) for keyword in keywords)
         self.terms = counter.count(
             tokenizer.tokenize([p.text * (not p.exact and not p.prefix) for p in patterns])

@@ -130,3 +130,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise TextmineError(f"{path}: cannot be written: {error.strerror or error}.") from None
+
+
+@contextmanager
+def packing(path: Path) -> Iterator[BinaryIO]:
+    """Like `replacing`, through gzip if the name ends with `.gz`."""
+    with replacing(path) as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        with igzip.IGzipFile("", "wb", 2, file, mtime=0) as packed:
+            yield packed

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .arrays import Array, release_memory
+from .arrays import Array, Sparse, release_memory
 from .contracts import HeldOut, Training
 from .evaluation.splits import shuffled
 
@@ -36,8 +36,9 @@ class Folds:
             rows = shuffled(rows, digests, np.random.default_rng([training.seed, _FOLDS]))
             firsts = np.flatnonzero(np.append(True, digests[rows][1:] != digests[rows][:-1]))
             most = _MOST_CELLS // training.labels.shape[1]
-            small = training.features.lengths[rows].sum() <= _SMALL_ENTRIES and len(rows) <= min(
-                _SMALL_DOCUMENTS, most
+            small = (
+                len(rows) <= min(_SMALL_DOCUMENTS, most)
+                and training.summed(_entries)[0] <= _SMALL_ENTRIES
             )
             size = len(rows) / _FOLDS if small else min(len(rows) / _FOLDS, _MOST_HELD_OUT, most)
             cuts = firsts[
@@ -68,3 +69,7 @@ class Folds:
         return np.vstack(
             [f.score(training.features[p]) for f, p in zip(fitted, self.parts, strict=True)]
         )
+
+
+def _entries(terms: Sparse, labels: Sparse) -> tuple[int]:
+    return (np.diff(terms.indptr)[np.diff(labels.indptr) > 0].sum(),)

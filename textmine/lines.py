@@ -90,6 +90,15 @@ def read_blocks(
             line, unfinished, characters = line + count, [chunk[end:]], 0
 
 
+def is_utf8(path: Path, encoding: str | None) -> bool:
+    """Whether a file is unpacked UTF-8 as far as its start shows, and so can be read in parts."""
+    with path.open("rb") as file:
+        start = file.read(BLOCK_BYTES)
+    if start.startswith(b"\x1f\x8b"):
+        return False
+    return codecs.lookup(encoding or _encoding(path, start, "")).name.startswith("utf-8")
+
+
 def _chunks(path: Path, part: Part | None) -> Iterator[bytes]:
     with open_bytes(path) as file:
         if part is None:

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from queue import Queue
@@ -73,6 +74,17 @@ def map_live(function: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def as_worker() -> Iterator[None]:
+    """For a thread of another pool: work done inside starts no threads of its own."""
+    thread = current_thread()
+    name, thread.name = thread.name, _WORKER
+    try:
+        yield
+    finally:
+        thread.name = name
 
 
 def one_blas_thread() -> Any:

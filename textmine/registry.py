@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib.util
+import pickle
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -18,6 +20,9 @@ from .component import Component, options_of
 from .contracts import Direct
 from .errors import TextmineError, choices
 from .hookspecs import API, HOOKS, Hooks
+
+LOCAL_PREFIX = "textmine_local_"
+"""Of the modules made from local plugin files."""
 
 
 class Plugin(NamedTuple):
@@ -51,14 +56,25 @@ class Registry:
                 versions[point.dist] = point.dist.version if point.dist else ""
             self._load(Plugin(point.module, versions[point.dist]), point.load)
         for path in map(Path, files):
-            if not self._load(Plugin(path.name), partial(_import_file, path)):
+            if not self._load(Plugin(path.name), partial(import_file, path)):
                 raise TextmineError(f"{path}: the plugin failed to load: {self.faults[path.name]}")
         for cls in components:
             self.entries[cls.kind][cls.name] = [Entry(cls, Plugin(cls.__module__))]
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the manager, which is only for loading: a process pool pickles its pipeline."""
-        return {"entries": self.entries, "faults": self.faults}
+    def __getstate__(self) -> list[tuple[str, str, bytes]]:
+        """Each entry apart, since a pool's or a cluster's worker need not have every plugin."""
+        state = []
+        for kind, named in self.entries.items():
+            for name, entries in named.items():
+                with suppress(pickle.PicklingError, AttributeError):
+                    state.append((kind, name, pickle.dumps(entries)))
+        return state
+
+    def __setstate__(self, state: list[tuple[str, str, bytes]]) -> None:
+        self.entries, self.faults = {kind: {} for kind in HOOKS}, {}
+        for kind, name, entries in state:
+            with suppress(ImportError, AttributeError):
+                self.entries[kind][name] = pickle.loads(entries)
 
     def find(self, kind: str, name: str) -> Entry:
         """The component of that kind and name. Raises `LookupError` with the remedy."""
@@ -111,11 +127,15 @@ class Registry:
         return components
 
 
-def _import_file(path: Path) -> Any:
-    name = f"textmine_local_{path.stem}"
+def import_file(path: Path) -> Any:
+    name = LOCAL_PREFIX + path.stem
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise ImportError("a plugin is a Python file, ending in .py")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
     return module

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from .arrays import Array
 from .corpus.documents import batched
-from .features.counting import TermCounter, select
+from .features.counting import TermCounter
+from .features.shelf import Shelf
 from .features.stack import RowStack
 from .features.vocabulary import Vocabulary
 from .parallel import map_ordered
@@ -162,19 +163,20 @@ class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
         self._vocabulary = builder.options(
             Vocabulary, {"min_documents": self.min_df, "max_terms": self.max_features or 2**31 - 1}
         )
-        counter = TermCounter()
-        stack = self._stack(X, counter.count)
-        terms = counter.terms
-        counts = stack.matrix(len(terms))
-        rows = np.arange(counts.shape[0])
+        counter, counts = TermCounter(), Shelf()
+        for part in self._counted(X, counter.count):
+            counts.add(part)
+        terms, rows = counter.terms, np.arange(len(counts.close()))
         columns = self._vocabulary.fit(counts, rows, terms)
         if not len(columns):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
-        return csr_matrix(select(counts, rows, columns).terms)
+        return csr_matrix(counts.select(rows, columns, len(terms)).terms)
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        stack = self._stack(X, lambda tokens: self._vocabulary.count(tokens).terms)
+        stack = RowStack()
+        for features in self._counted(X, self._vocabulary.count):
+            stack.add(features.terms)
         return csr_matrix(stack.matrix(len(self._vocabulary.terms_)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -185,13 +187,9 @@ class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
     def vocabulary_(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.get_feature_names_out())}
 
-    def _stack(self, texts: Any, count: Any) -> RowStack:
-        stack = RowStack()
-        for part in map_ordered(
-            lambda batch: count(self.tokenizer_.tokenize(batch)), batched(_texts(texts), len)
-        ):
-            stack.add(part)
-        return stack
+    def _counted(self, texts: Any, count: Any) -> Iterator[Any]:
+        batches = batched(_texts(texts), len)
+        return map_ordered(lambda batch: count(self.tokenizer_.tokenize(batch)), batches)
 
 
 def _texts(X: Any) -> list[str]:

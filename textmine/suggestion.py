@@ -17,9 +17,9 @@ from .arrays import Array, Sparse
 from .corpus.documents import Batch, Corpus, Document, batched
 from .corpus.layout import Row, column_key
 from .errors import TextmineError
-from .features.counting import TermCounter, select
+from .features.counting import TermCounter
 from .features.embedding import k_means, product, singular_vectors, unit
-from .features.stack import RowStack
+from .features.shelf import Shelf
 from .features.tfidf import Tfidf
 from .features.vocabulary import Vocabulary
 from .parallel import map_ordered, one_blas_thread
@@ -61,17 +61,15 @@ def choose(pipeline: Pipeline, texts: list[str], count: int) -> list[int]:
         )
         return counter.count(tokens), doubt, digests(tokens.codes, tokens.offsets)
 
-    counter, stack, doubts, hashes = TermCounter(), RowStack(), [], []
+    counter, shelf, filled, doubts, hashes = TermCounter(), Shelf(), [], [], []
     for counts, doubt, digest in map_ordered(read, batched(texts, len)):
-        stack.add(counts)
+        shelf.add(counts)
+        filled.append(np.diff(counts.indptr) > 0)
         doubts.append(doubt)
         hashes.append(digest)
     terms = counter.terms
-    counts = stack.matrix(len(terms))
     distinct, rows = np.unique(np.concatenate(hashes), return_index=True)
-    rows = np.sort(
-        rows[~np.isin(distinct, pipeline.labelled_) & (np.diff(counts.indptr)[rows] > 0)]
-    )
+    rows = np.sort(rows[~np.isin(distinct, pipeline.labelled_) & np.concatenate(filled)[rows]])
     if not len(rows):
         raise TextmineError(
             "Every document is empty, or has been labelled already. Give other documents."
@@ -79,9 +77,9 @@ def choose(pipeline: Pipeline, texts: list[str], count: int) -> list[int]:
     if len(rows) <= count:
         return rows.tolist()
     columns = Vocabulary(min_documents=1 + (len(rows) > 200), max_terms=30_000).fit(
-        counts, rows, terms
+        shelf.close(), rows, terms
     )
-    x = select(counts, rows, columns).terms
+    x = shelf.select(rows, columns, len(terms)).terms
     with one_blas_thread():
         picks = _spread(
             Tfidf().fit(x).transform(x),

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, indicator, release_memory
+from .cluster import connected
 from .contracts import Training
 from .dataset import Dataset
 from .decision.rules import Ranking
 from .evaluation.outcome import Outcome
+from .features import shelf
 from .features.blocks import Features
-from .features.characters import CharacterGrams
-from .features.counting import select
+from .features.characters import BUCKETS, CharacterGrams
 from .features.vocabulary import Vocabulary
 from .keywords.health import KeywordHealth
 from .pair import Pair
@@ -93,11 +94,16 @@ class Trainer:
     def _text_features(self, rows: Array) -> Features:
         if rows is self.rows and self._text is not None:
             return self._text
+        dataset = self.dataset
+        terms = dataset.counts.select(rows, self._columns, len(dataset.terms))
+        large = dataset.counts.entries > shelf.IN_MEMORY and rows is self.rows
+        if large and not self._grams and not self._with_keywords:
+            return terms
         grams = {
-            name: select(self.dataset.grams[name], rows, g.buckets_).terms
+            name: dataset.grams[name].select(rows, g.buckets_, BUCKETS).terms
             for name, g in self._grams.items()
         }
-        return replace(select(self.dataset.counts, rows, self._columns), **grams)
+        return replace(terms.loaded, **grams)
 
     def view(self, rows: Array, taxonomy: Taxonomy | None = None) -> Training:
         """Any rows of the dataset, as the models would see them."""
@@ -149,6 +155,7 @@ class Trainer:
         pipeline = Pipeline()
         pipeline.pair_ = pair.fitted(self.training, like)
         seconds += perf_counter() - start
+        self.training.features.release()
         self._fitted.setdefault(repr(pair.model), (pipeline.pair_, seconds))
         pipeline._registry = self.recipe.registry
         pipeline.recipe_ = self.recipe.settings(portable=True)
@@ -170,22 +177,26 @@ class Trainer:
         return pipeline, seconds
 
 
-def train(recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe) -> Pipeline:
-    """Train what a recipe describes. Paths in a mapping are relative to the current folder."""
+def train(
+    recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe, scheduler: str | None = None
+) -> Pipeline:
+    """Train what a recipe describes. Paths in a mapping are relative to the current folder.
+
+    `scheduler` is the address of a Dask cluster, or "local" to start one.
+    """
     if not isinstance(recipe, Recipe):
         recipe = Recipe.load(recipe)
     from .evaluation.search import search, search_notes
 
-    recipe, trials = search(recipe)
-    needs = recipe.model.needs
-    dataset = Dataset(
-        recipe,
-        ["train", "unlabelled"] if "unlabelled" in needs or recipe.edits.labels else ["train"],
-        needs,
-    )
-    pipeline = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs).fit(
-        recipe.pairs[0]
-    )[0]
+    with connected(scheduler) as cluster:
+        recipe, trials = search(recipe, cluster)
+        needs = recipe.model.needs
+        parts = (
+            ["train", "unlabelled"] if "unlabelled" in needs or recipe.edits.labels else ["train"]
+        )
+        dataset = Dataset(recipe, parts, needs, cluster=cluster)
+        trainer = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs)
+        pipeline = trainer.fit(recipe.pairs[0])[0]
     pipeline.notes = [
         *search_notes(trials),
         *dataset.notes,

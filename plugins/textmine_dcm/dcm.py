@@ -72,16 +72,17 @@ class Dcm(Model):
     def fit_labels(
         self, training: Training, smoothing: Array | float, solve: Callable[[Histograms], Fit]
     ) -> None:
-        from .histograms import Histograms
+        from .histograms import Histograms, seen_words, tally
         from .solvers import fit_dcm
 
-        terms, by_label = training.features.terms, training.labels.tocsc()
-        if terms.shape[1] * by_label.shape[1] > _MOST_CELLS:
+        terms, labels = len(training.vocabulary), training.labels.shape[1]
+        if terms * labels > _MOST_CELLS:
             raise TextmineError(
                 f"{self.name} keeps a number for each term and label, and at most {_MOST_CELLS:,}. "
-                f"Set `vocabulary.max_terms` to {_MOST_CELLS // by_label.shape[1]:,} or less."
+                f"Set `vocabulary.max_terms` to {_MOST_CELLS // labels:,} or less."
             )
-        whole = Histograms.of(terms, np.flatnonzero(training.labelled))
+        tallies = training.summed(tally)
+        whole = Histograms.of(tallies)
         pooled = fit_dcm(whole, self.tolerance, self.max_steps).alpha
         total = pooled.sum() or 1
         # A keyword's term may occur in no document, and still needs a probability.
@@ -90,12 +91,10 @@ class Dcm(Model):
         self.documents_ = training.labels.sum(axis=0)
         sizes = np.array([self.documents_, training.labelled.sum() - self.documents_])
         mixed = (smoothing * sizes + _PRIOR_DOCUMENTS) / (sizes + _PRIOR_DOCUMENTS)
-        self.alpha_ = np.empty((2, terms.shape[1], by_label.shape[1]), np.float32)
+        self.alpha_ = np.empty((2, terms, labels), np.float32)
 
         def fit_label(k: int) -> list[str]:
-            own = Histograms.of(
-                terms, by_label.indices[by_label.indptr[k] : by_label.indptr[k + 1]], whole
-            )
+            own = Histograms.of(tallies, k, whole)
             fits = solve(own), solve(whole - own)
             for side, fit in enumerate(fits):
                 share, own_total = mixed[side, k], fit.alpha.sum() or total
@@ -103,8 +102,8 @@ class Dcm(Model):
                 self.alpha_[side, :, k] = mean * min(own_total, total)
             return [fit.status for fit in fits]
 
-        self.statuses_ = list(map_ordered(fit_label, range(by_label.shape[1])))
-        self.seen_ = (by_label.T @ terms).T.tocsr().sign().astype(np.int8)
+        self.statuses_ = list(map_ordered(fit_label, range(labels)))
+        self.seen_ = seen_words(tallies[0])
         vars(self).pop("_totals", None)
 
     def warn(self, training: Training) -> None:

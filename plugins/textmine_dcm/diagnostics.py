@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from textmine import Array, Table, Training
 
-from .histograms import Histograms
+from .histograms import Histograms, tally_all
 from .solvers import MOST_TOTAL, Fit, fit_dcm, starting_beta
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def aicc(log_likelihood: float, parameters: int, tokens: float) -> float:
 class Pooled:
     def __init__(self, model: Dcm, training: Training, held_out: Training | None) -> None:
         self.model, self.training, self.held_out = model, training, held_out
-        self.whole = Histograms.of(training.features.terms, np.arange(len(training.features)))
+        self.whole = Histograms.of(training.summed(tally_all))
         self.dcm = fit_dcm(self.whole, model.tolerance, model.max_steps)
 
     def likelihoods(self, fit: Fit | None = None, memberships: Array | None = None) -> Table:
@@ -117,5 +117,5 @@ class Pooled:
             or not (terms := self.held_out.features.terms[:, self.whole.seen]).nnz
         ):
             return None
-        histograms = Histograms.of(terms, np.arange(terms.shape[0]))
+        histograms = Histograms.of(tally_all(terms))
         return float(histograms.log_likelihood(alpha[self.whole.seen]) / histograms.totals.sum())

@@ -6,15 +6,56 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from textmine import Array, Sparse
 
 from . import kernels
 
+_BITS = 26
+"""Enough for any count or length, since a document has at most 50 million characters."""
+
+
+def tally(terms: Sparse, labels: Sparse, everyone: bool = False) -> tuple[Sparse, Sparse]:
+    """For each label, then for all with a label: the documents with each count of each word, and
+    those of each length. These add across shards.
+    """
+    labelled = csr_array((np.diff(labels.indptr)[None] > 0) | everyone)
+    groups = vstack([labels.T, labelled], "csr", np.int64)
+    cells, lengths = kernels.tally(
+        (terms.data, terms.indices, terms.indptr),
+        groups.indices,
+        groups.indptr,
+        terms.shape[1],
+        _BITS,
+    )
+    shape = groups.shape[0], terms.shape[1] << _BITS
+    by_length = (groups.data, (groups.tocoo().row, lengths[groups.indices]))
+    return csr_array(cells, shape=shape), csr_array(by_length, shape=(shape[0], 1 << _BITS))
+
+
+def tally_all(terms: Sparse, labels: Sparse = None) -> tuple[Sparse, Sparse]:
+    """The same with one row, for all the documents."""
+    return tally(terms, csr_array((terms.shape[0], 0)), True)
+
+
+def seen_words(cells: Sparse) -> Sparse:
+    """From the first matrix of `tally`: words by labels, 1 where the label has the word."""
+    cells = cells[:-1]
+    shape = cells.shape[0], cells.shape[1] >> _BITS
+    parts = (
+        np.ones(cells.nnz, bool),
+        (cells.indices >> _BITS).astype(np.int32),
+        cells.indptr.astype(np.int32),
+    )
+    seen = csr_array(parts, shape=shape).T.tocsr()
+    seen.sum_duplicates()
+    return seen.astype(np.int8)
+
 
 @dataclass(frozen=True)
 class Histograms:
-    """They add across shards, and a label's complement is the total less its own."""
+    """A label's complement is the total less its own."""
 
     counts: Array
     """At `bounds[w] + j`, the number of documents that have word w more than j times."""
@@ -23,16 +64,19 @@ class Histograms:
     """At j, the number of documents with more than j words."""
 
     @classmethod
-    def of(cls, terms: Sparse, rows: Array, like: Histograms | None = None) -> Histograms:
-        """Of some rows. `like`, made from these and more, lends its layout."""
-        lengths = terms[rows].sum(axis=1) if like else terms.sum(axis=1)[rows]
+    def of(
+        cls, tallies: tuple[Sparse, ...], row: int = -1, like: Histograms | None = None
+    ) -> Histograms:
+        """From a row of `tally`. `like`, made from these documents and more, lends its layout."""
+        cells, lengths = (matrix[[row]] for matrix in tallies)
+        words, counts = cells.indices >> _BITS, cells.indices & (1 << _BITS) - 1
         if like is None:
-            most = np.zeros(terms.shape[1], terms.dtype)
-            np.maximum.at(most, terms.indices, terms.data)
+            most = np.zeros(cells.shape[1] >> _BITS, np.int64)
+            np.maximum.at(most, words, counts)
         bounds = like.bounds if like else np.append(0, np.cumsum(most))
-        exactly = np.bincount(lengths, minlength=len(like.lengths) + 1 if like else 0)
-        counts = kernels.exceedances(terms.data, terms.indices, terms.indptr, rows, bounds)
-        return cls(counts, bounds, (len(rows) - np.cumsum(exactly))[:-1].astype(np.float64))
+        exactly = np.bincount(lengths.indices, lengths.data, len(like.lengths) + 1 if like else 1)
+        found = kernels.exceedances(words, counts, cells.data, bounds)
+        return cls(found, bounds, (exactly.sum() - np.cumsum(exactly))[:-1].astype(np.float64))
 
     def __sub__(self, other: Histograms) -> Histograms:
         return replace(

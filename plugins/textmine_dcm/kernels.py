@@ -15,13 +15,47 @@ _FACTORS = 16
 
 
 @kernel()
-def exceedances(data: Array, indices: Array, indptr: Array, rows: Array, bounds: Array) -> Array:
-    """Over some rows of a CSR matrix, g_j of column w at `bounds[w] + j`."""
-    result = np.zeros(bounds[-1])
-    for row in rows:
+def tally(
+    x: tuple[Array, Array, Array], members: Array, groups: Array, words: int, bits: int
+) -> tuple[tuple[Array, Array, Array], Array]:
+    """Groups of rows by `word << bits | count`: how many rows, as CSR. Also each row's length."""
+    data, indices, indptr = x
+    starts, lengths = np.zeros(words + 1, np.int64), np.zeros(len(indptr) - 1, np.int64)
+    for row in range(len(lengths)):
         for i in range(indptr[row], indptr[row + 1]):
-            for j in range(data[i]):
-                result[bounds[indices[i]] + j] += 1
+            starts[indices[i] + 1] = max(starts[indices[i] + 1], data[i])
+            lengths[row] += data[i]
+    starts = np.cumsum(starts)
+    room = 0
+    for row in members:
+        room += indptr[row + 1] - indptr[row]
+    # Each word has a slot for every count up to its greatest.
+    slots, keys = np.zeros(starts[-1], np.int32), np.empty(starts[-1], np.int64)
+    for word in range(words):
+        for slot in range(starts[word], starts[word + 1]):
+            keys[slot] = word << bits | slot - starts[word] + 1
+    sizes, columns = np.empty(room + 1, np.int64), np.empty(room + 1, np.int64)
+    bounds, size = np.zeros(len(groups), np.int64), 0
+    for group in range(len(groups) - 1):
+        for row in members[groups[group] : groups[group + 1]]:
+            for i in range(indptr[row], indptr[row + 1]):
+                if data[i]:
+                    slots[starts[indices[i]] + data[i] - 1] += 1
+        for slot in range(len(slots) if groups[group] < groups[group + 1] else 0):
+            sizes[size], columns[size] = slots[slot], keys[slot]
+            size += slots[slot] > 0
+            slots[slot] = 0
+        bounds[group + 1] = size
+    return (sizes[:size].copy(), columns[:size].copy(), bounds), lengths
+
+
+@kernel()
+def exceedances(words: Array, counts: Array, documents: Array, bounds: Array) -> Array:
+    """g_j of word w at `bounds[w] + j`, from the documents with each count of each word."""
+    result = np.zeros(bounds[-1])
+    for i in range(len(words)):
+        for j in range(counts[i]):
+            result[bounds[words[i]] + j] += documents[i]
     return result
 
 

@@ -54,10 +54,10 @@ class SbDcm(Dcm):
 
     def fit(self, training: Training) -> None:
         from .diagnostics import aicc
-        from .histograms import Histograms
+        from .histograms import Histograms, tally_all
         from .words import WordClusters
 
-        whole = Histograms.of(training.features.terms, np.arange(len(training.features)))
+        whole = Histograms.of(training.summed(tally_all))
         clusters = WordClusters(training, self.topics)
         self._aiccs: dict[int, float] = {}
         if self.topics == "ontology":

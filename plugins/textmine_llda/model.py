@@ -31,18 +31,14 @@ class LabeledLda(Model):
     """n_kw, as terms by labels."""
 
     def fit(self, training: Training) -> None:
-        terms, labels = training.features.terms, training.labels
-        # A document with one label has nothing to sample.
-        shares = labels.astype(np.float64)
-        several = np.diff(labels.indptr) > 1
-        shares.data[np.repeat(several, np.diff(labels.indptr))] = 0
-        self.counts_ = (shares.T.tocsr() @ terms).T.tocsr()
-        if several.any():
+        labels = training.labels
+        (self.counts_,) = training.summed(_sure_counts)
+        if len(several := np.flatnonzero(np.diff(labels.indptr) > 1)):
             from .sampling import share_out
 
             alpha = self.alpha or 50 / labels.shape[1]
             self.counts_ = share_out(
-                terms[several],
+                training.features[several].terms,
                 labels[several],
                 self.counts_,
                 alpha,
@@ -66,3 +62,10 @@ class LabeledLda(Model):
         excess = self.counts_.copy()
         excess.data = excess.data / totals[excess.indices]
         return TermTable(excess, self.beta / totals)
+
+
+def _sure_counts(terms: Sparse, labels: Sparse) -> tuple[Sparse]:
+    """n_kw over the documents with one label, which have nothing to sample."""
+    shares, sizes = labels.astype(np.float64), np.diff(labels.indptr)
+    shares.data[np.repeat(sizes > 1, sizes)] = 0
+    return ((shares.T.tocsr() @ terms).T.tocsr(),)

@@ -1,6 +1,5 @@
 """A taxonomy as SKOS."""
 
-import gzip
 import re
 from pathlib import Path
 from urllib.parse import quote
@@ -8,7 +7,7 @@ from urllib.parse import quote
 from rdflib import Graph, Literal, URIRef
 from rdflib.namespace import RDF, SKOS
 
-from textmine import Taxonomy, replacing
+from textmine import Taxonomy, packing
 
 from .namespaces import PLAIN_ID, TEXTMINE
 
@@ -47,5 +46,5 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
     content = graph.serialize(
         format=_FORMATS.get(Path(name.removesuffix(".gz")).suffix, "xml"), encoding="utf-8"
     )
-    with replacing(path) as file:
-        file.write(gzip.compress(content) if name.endswith(".gz") else content)
+    with packing(path) as file:
+        file.write(content)

@@ -1,5 +1,6 @@
 import gzip
 import json
+from collections import Counter
 from pathlib import Path
 
 import pandas
@@ -130,7 +131,7 @@ def test_rows_are_numbered_across_files(folder):
 
 
 def test_a_label_keeps_its_commonest_spelling():
-    ids = label_ids([["sport"], ["Sport"], ["Sport"], ["SPORT"], ["SPORT"], ["SPORT"]], 4)
+    ids = label_ids(Counter(sport=1, Sport=2, SPORT=1), Counter(SPORT=2))
     assert set(ids.values()) == {"Sport"}
 
 

@@ -9,7 +9,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from support import features, tokenizer, topical_counts
 from textmine import Tfidf
 from textmine.features.characters import count_grams
-from textmine.features.counting import TermCounter, select
+from textmine.features.counting import TermCounter
+from textmine.features.shelf import Shelf
 from textmine.features.stack import RowStack
 from textmine.features.vocabulary import Vocabulary
 
@@ -21,10 +22,10 @@ documents = st.lists(
 
 
 def counted(*batches):
-    counter, stack = TermCounter(), RowStack()
+    counter, stack = TermCounter(), Shelf()
     for batch in batches:
         stack.add(counter.count(ENGLISH.tokenize(batch)))
-    return stack.matrix(len(counter.terms)), counter.terms
+    return stack.close(), counter.terms
 
 
 @given(documents, documents)
@@ -37,7 +38,7 @@ def test_counts_equal_scikit_learns_by_either_path(train, test):
     assert vocabulary.terms_ == list(oracle.get_feature_names_out())
     expected = oracle.transform(test).toarray()
     for found in (
-        select(counts, np.arange(len(test)), columns),
+        counts.select(np.arange(len(test)), columns, len(terms)),
         vocabulary.count(ENGLISH.tokenize(test)),
     ):
         assert found.terms.has_canonical_format

@@ -16,7 +16,7 @@ from textmine import Outcome, indicator
 from textmine.evaluation.experiment import Experiment
 from textmine.recipe.schema import Recipe
 from textmine_dcm import Dcm
-from textmine_dcm.histograms import Histograms
+from textmine_dcm.histograms import Histograms, tally_all
 from textmine_dcm.solvers import fit_dcm, fit_sbdcm, starting_beta
 from textmine_dcm.words import WordClusters, correlation_points, kruskal_wallis
 
@@ -24,7 +24,7 @@ RULES = ["normal", "complement", "mixed", "cm", "cn", "mn", "cmn"]
 
 
 def histograms(counts):
-    return Histograms.of(features(counts).terms, np.arange(len(counts)))
+    return Histograms.of(tally_all(features(counts).terms))
 
 
 def drawn(alpha, documents, seed=0):

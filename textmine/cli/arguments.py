@@ -33,3 +33,6 @@ Encoding = Annotated[
     str | None, Option("--encoding", help="The input's encoding, if it is not recognised.")
 ]
 Html = Annotated[bool | None, Option("--html/--no-html", help="Whether the text is HTML.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster, or `local` to start one.")
+]

@@ -12,7 +12,15 @@ from typer import Argument, Option
 from .. import __version__, progress
 from ..errors import TextmineError, printable
 from ..files import refuse_overwrite, replacing
-from .arguments import AsJson, Encoding, Overrides, PluginFiles, RecipeFile, output_option
+from .arguments import (
+    AsJson,
+    Encoding,
+    Overrides,
+    PluginFiles,
+    RecipeFile,
+    Scheduler,
+    output_option,
+)
 from .monitoring import evaluate, summarize
 from .predicting import explain, predict, serve, suggest
 
@@ -115,6 +123,7 @@ def run(
         "output"
     ),
     overrides: Overrides = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Evaluate and train: writes results.json, report.html and model.textmine."""
     from ..recipe.schema import Recipe
@@ -125,16 +134,17 @@ def run(
     for name in ("results.json", "report.html", "model.textmine"):
         refuse_overwrite(output / name, recipe.inputs)
 
+    from ..cluster import connected
     from ..evaluation.experiment import Experiment
     from ..evaluation.search import search, search_notes
     from ..report.exhibits import Exhibits
     from ..report.page import render
     from .results import print_results
 
-    with progress.shown():
-        recipe, trials = search(recipe)
-        experiment = Experiment(recipe)
-        results, pipeline = experiment.run()
+    with connected(scheduler) as cluster, progress.shown():
+        recipe, trials = search(recipe, cluster)
+        experiment = Experiment(recipe, cluster=cluster)
+        results, pipeline = experiment.run(cluster)
         results["search"], results["notes"] = trials, search_notes(trials) + results["notes"]
         if trials and not recipe.data.test:
             results["notes"].append(
@@ -161,6 +171,7 @@ def train(
     recipe_file: RecipeFile,
     output: Annotated[Path, output_option("The model file.")] = Path("model.textmine"),
     overrides: Overrides = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train and save a model, without evaluating it."""
     from ..recipe.schema import Recipe
@@ -171,7 +182,7 @@ def train(
     from .. import training
 
     with progress.shown():
-        pipeline = training.train(recipe)
+        pipeline = training.train(recipe, scheduler)
     pipeline.save(output)
     for note in pipeline.notes:
         print(f"Note: {printable(note)}")

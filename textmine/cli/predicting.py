@@ -1,7 +1,9 @@
 """The commands that apply a saved model to documents."""
 
 import json
+from contextlib import nullcontext
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +20,7 @@ from .arguments import (
     Inputs,
     ModelFile,
     PluginFiles,
+    Scheduler,
     TextColumns,
     output_option,
 )
@@ -58,10 +61,12 @@ def predict(
     encoding: Encoding = None,
     html: Html = None,
     plugins: PluginFiles = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Label documents with a saved model. The options override the recipe's decision."""
-    from ..corpus.writers import write_rows
-    from ..parallel import map_live, map_ordered
+    from ..cluster import connected
+    from ..corpus.shards import map_batches
+    from ..corpus.writers import format_for
 
     pipeline, corpus = open_model(
         model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
@@ -76,21 +81,22 @@ def predict(
     }
     if changes := {name: value for name, value in decision.items() if value is not None}:
         pipeline = pipeline.with_decision(**changes)
-    corpus.once = True
-    batches = (map_live if corpus.live else map_ordered)(
-        partial(pipeline.rows, top=top, explained=explained, column=column), corpus.batches()
-    )
-    if output is None:
-        return write_rows(batches, None)
-    if explained and suffix(output) in (".csv", ".tsv", ".xlsx"):
-        batches = (
-            [row | {"explanation": _in_words(row["explanation"])} for row in rows]
-            for rows in batches
-        )
-    with progress.shown():
-        write_rows(progress.track(batches, "Predicting", len), output)
-    for note in pipeline.decision_.notes:
+    corpus.once, form = True, format_for(output)
+    in_words = explained and output is not None and suffix(output) in (".csv", ".tsv", ".xlsx")
+    rows = partial(pipeline.rows, top=top, explained=explained, column=column)
+    with connected(scheduler) as cluster, progress.shown() if output else nullcontext():
+        parts = map_batches(partial(_part, rows, in_words, form.encode), corpus, cluster)
+        form.save((part for _, part in progress.track(parts, "Predicting", itemgetter(0))), output)
+    for note in pipeline.decision_.notes if output else ():
         print(f"Note: {note}")
+
+
+def _part(rows: Any, in_words: bool, encode: Any, batch: Any) -> tuple[int, Any]:
+    """The size of a batch, and its predictions as their file wants them."""
+    found = rows(batch)
+    for row in found if in_words else ():
+        row["explanation"] = _in_words(row["explanation"])
+    return len(found), encode(found)
 
 
 def explain(

@@ -95,6 +95,8 @@ class Corpus:
     """It will be read only once, so a pipe is read as it fills."""
     before: int | None = 0
     """For a shard: the documents before it, or None if they have not been counted."""
+    whole: bool = True
+    """False for a shard, which may be empty."""
 
     def __iter__(self) -> Iterator[Document]:
         return chain.from_iterable(map(Document, *batch) for batch in self._batches())
@@ -102,7 +104,7 @@ class Corpus:
     @property
     def live(self) -> bool:
         """Whether reading may have to wait for whoever writes."""
-        return self.once and any(map(_is_pipe, self.sources))
+        return self.once and any(map(is_pipe, self.sources))
 
     def batches(self) -> Iterator[Batch]:
         """Bounded in number and in characters. What has come from a pipe does not wait for more."""
@@ -131,8 +133,8 @@ class Corpus:
         )
         if source.table is not None:
             yield from memory_rows(source.table, layout)
-        elif not _is_pipe(source) or (self.once and suffix(path) not in BINARY):
-            yield from read_table(path, layout, line_by_line=_is_pipe(source))
+        elif not is_pipe(source) or (self.once and suffix(path) not in BINARY):
+            yield from read_table(path, layout, line_by_line=is_pipe(source))
         else:
             copy = _spooled(path)
             try:
@@ -150,11 +152,7 @@ class Corpus:
                 batch.ids[:] = [name or str(number) for number, name in numbered]
             count += len(batch.ids)
             yield batch
-        if (
-            not count
-            and self.before == 0
-            and any(s.table is None and not s.part for s in self.sources)
-        ):
+        if not count and self.whole and any(s.table is None for s in self.sources):
             raise TextmineError(
                 f"{shown(self.sources[0].path)}: there is no document in it. Check the export."
             )
@@ -217,14 +215,19 @@ class Corpus:
         )
 
 
-def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Lists of items, bounded in number and in characters."""
+def batched(
+    items: Iterable[Item],
+    size: Callable[[Item], int],
+    most: int = BATCH_CHARACTERS,
+    longest: int = BATCH_DOCUMENTS,
+) -> Iterator[list[Item]]:
+    """Lists of items, bounded in their total size and in number."""
     batch: list[Item] = []
     characters = 0
     for item in items:
         batch.append(item)
         characters += size(item)
-        if characters >= BATCH_CHARACTERS or len(batch) == BATCH_DOCUMENTS:
+        if characters >= most or len(batch) == longest:
             yield batch
             batch, characters = [], 0
     if batch:
@@ -285,7 +288,7 @@ def _subjects(path: Path, corpus: Corpus) -> list[str]:
     return [line.split("\t")[0].strip().strip("<>") for line in lines if line.strip()]
 
 
-def _is_pipe(source: Source) -> bool:
+def is_pipe(source: Source) -> bool:
     return source.table is None and (source.path == STANDARD_INPUT or not source.path.is_file())
 
 

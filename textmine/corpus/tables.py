@@ -118,12 +118,12 @@ def _by_line(
     blocks: Iterable[Block], layout: Layout, parse: Callable[[str], tuple[str, list[str]]]
 ) -> Iterator[Rows]:
     names = layout.columns[0], layout.labels
-    for lines in map(_filled_lines, blocks):
+    for lines in map(filled_lines, blocks):
         cells = (parse(line.removesuffix("\n")) for line in lines.values())
         yield Rows(list(lines), [dict(zip(names, pair, strict=True)) for pair in cells])
 
 
-def _filled_lines(block: Block) -> dict[int, str]:
+def filled_lines(block: Block) -> dict[int, str]:
     return {n: line for n, line in zip(block.numbers, block.lines(), strict=True) if line.strip()}
 
 
@@ -144,7 +144,7 @@ def _json_lines(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
         except (ValueError, RecursionError):
             values = []
         if len(values) != len(numbers):  # A blank line, a mistake, or what only `json` accepts.
-            lines = _filled_lines(block)
+            lines = filled_lines(block)
             numbers, values = list(lines), [_parse(block.path, *each) for each in lines.items()]
         if set(map(type, values)) - {dict}:
             wrong = next(n for n, v in zip(numbers, values, strict=True) if type(v) is not dict)

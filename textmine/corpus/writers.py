@@ -1,26 +1,29 @@
 """Rows to a file, in the format that its extension names."""
 
+import codecs
 import csv
-import gzip
 import io
 import json
 import pickle
 import sys
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat, starmap
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from ..errors import TextmineError
-from ..files import replacing, suffix
+from ..files import packing, suffix
 from .layout import Row, cell_text
 
-Batches = Iterable[list[Row]]
+Columns = tuple[int, dict[str, Any]]
+"""A number of rows, and their values by column."""
+
+_PLAIN, _FORMULA = {str, int, float}, set("=+-@")
 
 _ENCODER = msgspec.json.Encoder(enc_hook=cell_text)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
@@ -34,53 +37,69 @@ def _json(value: Any) -> str:
         return _strict_json(json.loads(lenient, parse_constant=lambda _: None))
 
 
-def write_rows(batches: Batches, path: Path | None, default: str = ".jsonl") -> None:
+class Format(NamedTuple):
+    """Any worker can `encode` a batch of rows. One then has to `write` the results in order."""
+
+    encode: Callable[[list[Row]], Any]
+    write: Callable[[Iterable[Any], Any], None]
+
+    def save(self, parts: Iterable[Any], path: Path | None) -> None:
+        """To a file or, without one, to standard output."""
+        with packing(path) if path else nullcontext(sys.stdout.buffer) as file:
+            self.write(parts, file)
+
+
+def format_for(path: Path | None, default: str = ".jsonl") -> Format:
+    if (extension := suffix(path) if path else default) not in FORMATS:
+        raise TextmineError(f"{path}: unknown format. Use {', '.join(FORMATS)}.")
+    return FORMATS[extension]
+
+
+def write_rows(batches: Iterable[list[Row]], path: Path | None, default: str = ".jsonl") -> None:
     """Stream batches of rows to a file, or without one to standard output in a default format."""
-    if path is None:
-        return WRITERS[default](batches, sys.stdout.buffer)
-    if (extension := suffix(path)) not in WRITERS:
-        raise TextmineError(f"{path}: unknown format. Use {', '.join(WRITERS)}.")
-    packed = path.suffix.lower() == ".gz"
-    with (
-        replacing(path) as raw,
-        gzip.GzipFile("", "wb", 3, raw) if packed else nullcontext(raw) as file,
-    ):
-        WRITERS[extension](batches, file)
+    form = format_for(path, default)
+    form.save(map(form.encode, batches), path)
 
 
-def _encoded(rows: list[Row]) -> bytes:
+def _lines(rows: list[Row]) -> bytes:
     try:
         return _ENCODER.encode_lines(rows)
     except UnicodeError:  # A lone surrogate has no UTF-8, and its backslash form is also its JSON.
         return "\n".join([*map(_json, rows), ""]).encode(errors="backslashreplace")
 
 
-def _json_lines(batches: Batches, file: Any) -> None:
-    for rows in batches:
-        file.write(_encoded(rows))
+def _json_lines(parts: Iterable[bytes], file: Any) -> None:
+    for lines in parts:
+        file.write(lines)
         file.flush()
 
 
-def _json_array(batches: Batches, file: Any) -> None:
+def _json_array(parts: Iterable[bytes], file: Any) -> None:
     file.write(b"[")
-    for number, row in enumerate(chain.from_iterable(batches)):
-        file.write(f"{',' * bool(number)}\n{_json(row)}".encode(errors="backslashreplace"))
+    for number, lines in enumerate(filter(None, parts)):
+        file.write(b"," * bool(number) + b"\n" + lines[:-1].replace(b"\n", b",\n"))
     file.write(b"\n]\n")
 
 
+def _columns(convert: Callable[[list[Any]], Any], rows: list[Row]) -> Columns:
+    names = dict.fromkeys(chain.from_iterable(rows))
+    return len(rows), {name: convert(list(map(dict.get, rows, repeat(name)))) for name in names}
+
+
 @contextmanager
-def _spooled(batches: Batches) -> Iterator[tuple[list[str], Callable[[], Batches]]]:
-    """All the columns' names, and the batches again. A late row may bring a new column."""
-    names: dict[str, Any] = {}
+def _spooled(
+    parts: Iterable[Columns],
+) -> Iterator[tuple[list[str], Callable[[], Iterator[Columns]]]]:
+    """All the columns' names, and the parts again. A late row may bring a new column."""
+    names: dict[str, None] = {}
     with TemporaryFile() as waiting:
         count = 0
-        for rows in batches:
-            for row in rows:
-                names.update(row)
-            pickle.dump(rows, waiting)
+        for part in parts:
+            names |= dict.fromkeys(part[1])
+            pickle.dump(part, waiting, 5)
             count += 1
 
-        def again() -> Batches:
+        def again() -> Iterator[Columns]:
             waiting.seek(0)
             return (pickle.load(waiting) for _ in range(count))
 
@@ -88,64 +107,68 @@ def _spooled(batches: Batches) -> Iterator[tuple[list[str], Callable[[], Batches
 
 
 @contextmanager
-def _tabulated(batches: Batches) -> Iterator[Iterator[list[Any]]]:
+def _tabulated(parts: Iterable[Columns]) -> Iterator[Iterator[Sequence[Any]]]:
     """The header, then each row's cells."""
-    with _spooled(batches) as (names, again):
-        yield chain(
-            [names], ([_cell(row.get(n)) for n in names] for rows in again() for row in rows)
-        )
+    with _spooled(parts) as (names, again):
+        filled = ([own.get(name) or [""] * size for name in names] for size, own in again())
+        yield chain([names], chain.from_iterable(starmap(zip, filled)))
 
 
-def _parquet(batches: Batches, file: Any) -> None:
+def _arrow(values: list[Any]) -> Any:
+    """An Arrow array, or the values as they are if they have several types."""
+    import pyarrow as pa
+
+    try:
+        array = pa.array(values)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        return values
+    return values if "struct<>" in str(array.type) else array
+
+
+def _parquet(parts: Iterable[Columns], file: Any) -> None:
     """A column keeps its type, or is text if its values have several."""
     import pyarrow as pa
     from pyarrow import parquet
 
-    def text(value: Any) -> str | None:
+    def fitted(own: Any, name: str) -> Any:
+        if isinstance(own, pa.Array) and own.type == schema.field(name).type:
+            return own
+        values = own.to_pylist() if isinstance(own, pa.Array) else own
         return (
-            None if value is None else str(_cell(value)).encode(errors="backslashreplace").decode()
+            [v if v is None else _encodable(_cell(v)) for v in values] if name in mixed else values
         )
 
-    with _spooled(batches) as (names, again):
-        known = {
-            "labels": pa.list_(pa.string()),
-            "names": pa.list_(pa.string()),
-            "scores": pa.list_(pa.float64()),
-        }
-        types = {name: pa.null() for name in names}
-        mixed: set[str] = set()
-        for rows in again():
-            for name in types.keys() - mixed:
-                try:
-                    both = types[name], pa.array([row.get(name) for row in rows]).type
-                    schemas = [pa.schema([(name, kind)]) for kind in both]
-                    types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-                except (pa.ArrowException, OverflowError, UnicodeError):
-                    mixed.add(name)
-        types |= {n: known[n] for n in known if types.get(n) == pa.list_(pa.null())}
-        mixed |= {name for name, kind in types.items() if "struct<>" in str(kind)}
+    with _spooled(parts) as (names, again):
+        types, mixed = dict.fromkeys(names, pa.null()), set()
+        for name, own in chain.from_iterable(columns.items() for _, columns in again()):
+            try:
+                schemas = [pa.schema([(name, kind)]) for kind in (types[name], own.type)]
+                types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+            except (pa.ArrowException, AttributeError):
+                mixed.add(name)
+        for name, kind in ("labels", pa.string()), ("names", pa.string()), ("scores", pa.float64()):
+            if types.get(name) == pa.list_(pa.null()):
+                types[name] = pa.list_(kind)
         schema = pa.schema([(n, pa.string() if n in mixed else types[n]) for n in names])
         with parquet.ParquetWriter(file, schema) as writer:
-            for rows in again():
-                columns = [
-                    [text(r.get(n)) if n in mixed else r.get(n) for r in rows] for n in names
-                ]
+            for size, own in again():
+                columns = [fitted(own.get(name, [None] * size), name) for name in names]
                 writer.write_table(pa.table(columns, schema=schema))
 
 
-def _delimited(batches: Batches, file: Any, delimiter: str) -> None:
-    with _tabulated(batches) as rows:
+def _delimited(parts: Iterable[Columns], file: Any, delimiter: str) -> None:
+    with _tabulated(parts) as rows:
         # The byte order mark is how Excel knows UTF-8.
-        encoding = "utf-8" if file is getattr(sys.stdout, "buffer", None) else "utf-8-sig"
-        text = io.TextIOWrapper(file, encoding, "backslashreplace", newline="")
-        csv.writer(text, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
+        file.write(b"" if file is getattr(sys.stdout, "buffer", None) else codecs.BOM_UTF8)
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        csv.writer(text, delimiter=delimiter).writerows(chain([map(_inert, next(rows))], rows))
         text.detach()
 
 
-def _workbook(batches: Batches, file: Any) -> None:
+def _workbook(parts: Iterable[Columns], file: Any) -> None:
     from xlsxwriter import Workbook
 
-    with _tabulated(batches) as rows:
+    with _tabulated(parts) as rows:
         buffer = io.BytesIO()
         with Workbook(buffer, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
             sheet = book.add_worksheet()
@@ -156,9 +179,10 @@ def _workbook(batches: Batches, file: Any) -> None:
                     exact = isinstance(value, float) or (
                         isinstance(value, int) and abs(value) < 10**15
                     )
-                    text = str(value).encode(errors="backslashreplace").decode()
                     if value != "" and (
-                        sheet.write_number(r, c, value) if exact else sheet.write_string(r, c, text)
+                        sheet.write_number(r, c, value)
+                        if exact
+                        else sheet.write_string(r, c, _encodable(value))
                     ):
                         raise TextmineError(
                             f"Row {r + 1:,} does not fit a workbook, which holds 1,048,576 rows "
@@ -168,20 +192,37 @@ def _workbook(batches: Batches, file: Any) -> None:
         file.write(buffer.getbuffer())
 
 
+def _encodable(value: Any) -> str:
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def _cells(values: list[Any]) -> list[Any]:
+    """`_cell` of each, which most columns need not be asked for one by one."""
+    if set(map(type, values)) == {list} and set(map(len, values)) <= {0, 1}:
+        values = [items[0] if items else "" for items in values]
+    return [v if type(v) in _PLAIN and v == v else "" if v is None else _cell(v) for v in values]
+
+
+def _inert_cells(values: list[Any]) -> list[Any]:
+    return [
+        _inert(v) if type(v) is str and v.lstrip()[:1] in _FORMULA else v for v in _cells(values)
+    ]
+
+
 def _cell(value: Any) -> str | float:
     """A value as text or a number. A list's items are separated by semicolons."""
     if isinstance(value, list):
         if len(value) != 1:
             return "; ".join(item if isinstance(item, str) else _json(item) for item in value)
         value = value[0]
-    if type(value) in (str, int, float) and value == value:
+    if type(value) in _PLAIN and value == value:
         return value
     return _json(value) if isinstance(value, dict | list) else cell_text(value)
 
 
 def _inert(value: str | float) -> str | float:
     """Text that a spreadsheet would take for a formula gets an apostrophe."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    risky = isinstance(value, str) and value.lstrip()[:1] in _FORMULA
     return f"'{value}" if risky and not _is_number(str(value)) else value
 
 
@@ -199,12 +240,12 @@ def _is_number(text: str) -> bool:
     return text[0] in "+-" and text[1:].replace(".", "").replace(",", "").isdecimal()
 
 
-WRITERS: dict[str, Callable[[Batches, Any], None]] = {
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
-    ".csv": partial(_delimited, delimiter=","),
-    ".tsv": partial(_delimited, delimiter="\t"),
-    ".xlsx": _workbook,
-    ".parquet": _parquet,
-    ".json": _json_array,
+FORMATS = {
+    ".jsonl": Format(_lines, _json_lines),
+    ".ndjson": Format(_lines, _json_lines),
+    ".csv": Format(partial(_columns, _inert_cells), partial(_delimited, delimiter=",")),
+    ".tsv": Format(partial(_columns, _inert_cells), partial(_delimited, delimiter="\t")),
+    ".xlsx": Format(partial(_columns, _cells), _workbook),
+    ".parquet": Format(partial(_columns, _arrow), _parquet),
+    ".json": Format(_lines, _json_array),
 }

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import chain, starmap
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -13,8 +14,9 @@ import numpy as np
 
 from .. import __version__
 from ..arrays import Array
+from ..cluster import Cluster
 from ..component import settings
-from ..contracts import Metric, Mixtures, Table, Training
+from ..contracts import Mixtures, Table, Training
 from ..corpus.dates import read_dates
 from ..dataset import Dataset
 from ..features.blocks import Features
@@ -49,22 +51,29 @@ class Round:
 class Experiment:
     """Evaluates a recipe's pairs, and trains the first. The documents are tokenized once."""
 
-    def __init__(self, recipe: Recipe, dataset: Dataset | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, dataset: Dataset | None = None, cluster: Cluster | None = None
+    ) -> None:
         """`dataset` spares the reading, if an experiment on the same documents has done it."""
         start = perf_counter()
         self.recipe = recipe
         needs = {need for pair in recipe.pairs for need in pair.model.needs}
         reads_unlabelled = recipe.edits.labels or not needs.isdisjoint({"unlabelled", "keywords"})
         self.dataset = dataset or Dataset(
-            recipe, ["train", *["unlabelled"] * bool(reads_unlabelled), "test"], needs
+            recipe,
+            ["train", *["unlabelled"] * bool(reads_unlabelled), "test"],
+            needs,
+            cluster=cluster,
         )
+        if dataset:
+            recipe.tokenizer.prepare()
         self._read_seconds = perf_counter() - start
         defaults = summaries.default_metrics(self.dataset.multilabel)
         recipe.metrics = recipe.metrics or [recipe.build("metric", name) for name in defaults]
         self._first: list[tuple[Trainer, Pipeline, Training]] = []
         """Each pair in the first round, with the documents that were held out."""
 
-    def run(self) -> tuple[dict[str, Any], Pipeline]:
+    def run(self, cluster: Cluster | None = None) -> tuple[dict[str, Any], Pipeline]:
         """The results, and the model: the one evaluated on `data.test`, or one on all the data."""
         recipe, dataset, self._first = self.recipe, self.dataset, []
         health = KeywordHealth(dataset)
@@ -76,12 +85,15 @@ class Experiment:
                 f"Sizes left out, as there are {most:,} labelled documents: "
                 f"{', '.join(map(str, skipped))}."
             )
-        plan = [(None, number) for number in range(self._rounds)]
+        sized = [(size, number) for size in sizes for number in range(recipe.evaluate.rounds)]
+        plan = [*((None, number) for number in range(self.rounds)), *sized]
+        # The first round stays here, since the report looks into its models.
+        spread = cluster.map if cluster else map
+        others = spread(self.round, *zip(*plan[1:], strict=True)) if plan[1:] else ()
+        found = chain(starmap(self.round, plan[:1]), others)
         rounds: dict[int | None, list[Round]] = {None: []}
-        for size, number in track(
-            [*plan, *((s, n) for s in sizes for n in range(recipe.evaluate.rounds))], "Evaluating"
-        ):
-            rounds.setdefault(size, []).append(self._round(size, number))
+        for (size, _), each in zip(track(plan, "Evaluating"), found, strict=True):
+            rounds.setdefault(size, []).append(each)
 
         self.first_round = rounds[None][0] if rounds[None] else None
         if len(dataset.test):
@@ -140,14 +152,13 @@ class Experiment:
         }
         return results, pipeline
 
-    def estimate(self, metric: Metric) -> float:
-        """One metric of the recipe's own pair over the random splits, and nothing else."""
-        self.recipe.tokenizer.prepare()
-        rounds = (self._round(None, number) for number in range(self._rounds))
-        return metric.combine([each.trials[0].outcome for each in rounds])
+    def trial(self, number: int) -> Outcome:
+        """The answers of the recipe's own pair in one round, and nothing else."""
+        outcome, self._first = self.round(None, number).trials[0].outcome, []
+        return outcome
 
     @property
-    def _rounds(self) -> int:
+    def rounds(self) -> int:
         return 1 if self._fixed else self.recipe.evaluate.rounds * (len(self.dataset.train) > 1)
 
     @cached_property
@@ -232,7 +243,7 @@ class Experiment:
                 "the documents to split are all copies of one text. Check the text column.",
             ) from None
 
-    def _round(self, size: int | None, number: int) -> Round:
+    def round(self, size: int | None, number: int) -> Round:
         train, test = self._parts(size, number)
         dataset, unlabelled = self.dataset, self.dataset.unlabelled
         if not len(dataset.test):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import product
+from functools import partial
+from itertools import groupby, islice, product
 from typing import Any
 
+from ..cluster import Cluster
 from ..progress import track
 from ..recipe.schema import Recipe
 
 
-def search(recipe: Recipe) -> tuple[Recipe, list[dict[str, Any]]]:
+def search(recipe: Recipe, cluster: Cluster | None = None) -> tuple[Recipe, list[dict[str, Any]]]:
     """The recipe with the best values by its first metric, and what each candidate scored.
 
     Every candidate meets the same random splits of `data.train`. The test data is not read.
@@ -27,27 +29,32 @@ def search(recipe: Recipe) -> tuple[Recipe, list[dict[str, Any]]]:
         for values in grid
     ]
     trials: list[dict[str, Any]] = []
-    datasets: dict[str, Any] = {}
-    for values, candidate in track(list(zip(grid, candidates, strict=True)), "Searching"):
-        settings = candidate.settings()
-        read = repr(
-            [
-                *map(settings.get, ("data", "tokenizer", "ontology", "decision", "focus")),
-                sorted(candidate.model.needs),
-            ]
-        )
-        experiment = Experiment(candidate, datasets.get(read))
-        datasets = {read: experiment.dataset}
-        if len(experiment.dataset.train) < 2:
+    for _, group in groupby(candidates, _what_is_read):
+        alike = list(group)
+        first = Experiment(alike[0], cluster=cluster)
+        if len(first.dataset.train) < 2:
             raise recipe.error(("search",), "a search needs labelled documents in `data.train`.")
-        metric = candidate.metrics[0]
-        trials.append(
-            {"values": values, "metric": metric.title, "value": experiment.estimate(metric)}
-        )
+        experiments = [first, *(Experiment(candidate, first.dataset) for candidate in alike[1:])]
+        plan = [(i, number) for i, each in enumerate(experiments) for number in range(each.rounds)]
+        outcomes = (cluster.map if cluster else map)(partial(_trial, experiments), plan)
+        for experiment in track(experiments, "Searching"):
+            metric = experiment.recipe.metrics[0]
+            value = metric.combine(list(islice(outcomes, experiment.rounds)))
+            trials.append({"values": grid[len(trials)], "metric": metric.title, "value": value})
     best = max(trials, key=lambda trial: trial["value"] * (-1 if metric.lower_is_better else 1))
     return recipe.with_values(best["values"]), [
         trial | {"chosen": trial is best} for trial in trials
     ]
+
+
+def _what_is_read(candidate: Recipe) -> Any:
+    settings = candidate.settings()
+    keys = "data", "tokenizer", "ontology", "decision", "focus"
+    return [*map(settings.get, keys), candidate.evaluate.split_by, candidate.model.needs]
+
+
+def _trial(experiments: list[Any], step: tuple[int, int]) -> Any:
+    return experiments[step[0]].trial(step[1])
 
 
 def search_notes(trials: list[dict[str, Any]]) -> list[str]:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, Sparse
+
+Summariser = Callable[[Sparse, Sparse], tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,13 @@ class Features:
     def __getitem__(self, rows: Array | slice) -> Features:
         blocks = {name: block[rows] for name, block in vars(self).items() if block is not None}
         return Features(**blocks)
+
+    def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
+        """See `Training.summed`."""
+        return function(self.terms, labels)
+
+    def release(self) -> None:
+        """Let go of whatever can be loaded again."""
 
     @property
     def lengths(self) -> Array:

@@ -12,6 +12,7 @@ from ..component import Component
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
+    from .shelf import Shelf
 
 BUCKETS = 1 << 21
 BLOCKS = {"characters": (3000, 3000), "opening": (33, 100)}
@@ -43,10 +44,8 @@ class CharacterGrams(Component):
 
     buckets_: Array
 
-    def fit(self, counts: Sparse, rows: Array) -> CharacterGrams:
-        from .kernels import column_totals
-
-        documents = column_totals(counts.data, counts.indices, counts.indptr, rows, BUCKETS)[0]
+    def fit(self, counts: Shelf, rows: Array) -> CharacterGrams:
+        documents = counts.totals(rows, BUCKETS)[0]
         found = documents[documents > 0]
         floor = int(len(rows) >= _ENOUGH_DOCUMENTS)
         if len(found) > _MOST_COLUMNS:

@@ -6,16 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Array, Sparse
-from ..parallel import map_ordered
 from . import kernels
-from .blocks import Features
-from .stack import RowStack
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
@@ -60,26 +57,22 @@ class TermCounter:
         """The term of each column, packed: most will never be needed as Python strings."""
         return np.array(list(self._columns), np.dtypes.StringDType())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Columns are private to a process, so a copy starts afresh."""
+        return TermCounter, ()
+
+    def sorted(self, columns: Array) -> tuple[list[str], Array]:
+        """The terms that some columns stand for, in order, and the columns as places among them."""
+        every, places = list(self._columns), np.zeros(columns.max(initial=0) + 1, np.int32)
+        places[columns] = 1
+        used = sorted(np.flatnonzero(places).tolist(), key=every.__getitem__)
+        places[used] = np.arange(len(used))
+        return [every[column] for column in used], places[columns]
+
+    def merge(self, terms: list[str]) -> Array:
+        """Our column for each term of another counter."""
+        return np.fromiter(map(self._columns.__getitem__, terms), np.int32, len(terms))
+
     def count(self, tokens: Tokens) -> Sparse:
         columns = partial(map, self._columns.__getitem__)
         return count_terms(tokens, self, columns, np.iinfo(np.int32).max)[0]
-
-
-def select(counts: Sparse, rows: Array, columns: Array) -> Features:
-    """The features of documents that were counted before the vocabulary was chosen."""
-
-    in_order = bool((np.diff(columns) > 0).all())
-
-    def part(some_rows: Array) -> tuple[Sparse, Array]:
-        every = counts[some_rows]
-        terms = every[:, columns]
-        if not in_order:
-            terms = terms.tocsc().tocsr()  # The quickest way to sort each row.
-        return terms, every.sum(axis=1, dtype=np.int32) - terms.sum(axis=1, dtype=np.int32)
-
-    # In parts, to bound the memory of the copies.
-    stack, unknown = RowStack(), []
-    for terms, missing in map_ordered(part, np.array_split(rows, min(len(rows) // 1000 + 1, 32))):
-        stack.add(terms)
-        unknown.append(missing)
-    return Features(stack.matrix(len(columns)), np.concatenate(unknown))

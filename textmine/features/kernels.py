@@ -60,14 +60,36 @@ def unit_rows(data: Array, indices: Array, indptr: Array, weights: Array) -> Non
 
 
 @kernel()
-def column_totals(data: Array, indices: Array, indptr: Array, rows: Array, width: int) -> Array:
-    """Over some rows of a CSR matrix: each column's number of entries, and their sum."""
-    totals = np.zeros((width, 2), np.int64)
+def add_totals(matrix: tuple[Array, Array, Array], rows: Array, totals: Array) -> None:
+    """Over some rows of a CSR matrix, add up each column's number of entries, and their sum."""
+    data, indices, indptr = matrix
     for row in rows:
         for i in range(indptr[row], indptr[row + 1]):
             totals[indices[i], 0] += 1
             totals[indices[i], 1] += data[i]
-    return totals.T
+
+
+@kernel()
+def choose(
+    matrix: tuple[Array, Array, Array], rows: Array, places: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Some rows of a CSR matrix with each column moved to its place, and the sums left without."""
+    data, indices, indptr = matrix
+    size = 1
+    for row in rows:
+        size += indptr[row + 1] - indptr[row]
+    counts, columns = np.empty(size, np.int32), np.empty(size, np.int32)
+    bounds, unknown = np.zeros(len(rows) + 1, np.int32), np.empty(len(rows), np.int32)
+    size = 0
+    for n in range(len(rows)):
+        missing = 0
+        for i in range(indptr[rows[n]], indptr[rows[n] + 1]):
+            place = places[np.uint32(indices[i])]
+            counts[size], columns[size] = data[i], place
+            size += place >= 0
+            missing += data[i] * (place < 0)
+        bounds[n + 1], unknown[n] = size, missing
+    return counts[:size], columns[:size], bounds, unknown
 
 
 @kernel(fastmath=True)

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, Sparse
+from ..arrays import Array
 from ..component import Component, option
 from .blocks import Features
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
+    from .shelf import Shelf
 
 
 class Vocabulary(Component):
@@ -28,17 +29,15 @@ class Vocabulary(Component):
     )
 
     terms_: list[str]
+    documents = np.empty(0, np.int64)
+    """How many documents have each term. Not saved."""
 
-    def fit(self, counts: Sparse, rows: Array, terms: Array, always: Array | None = None) -> Array:
+    def fit(self, counts: Shelf, rows: Array, terms: Array, always: Array | None = None) -> Array:
         """Choose among `terms` by some rows of their counts. Returns their columns, in order.
 
         The columns in `always` are kept whatever their counts.
         """
-        from .kernels import column_totals
-
-        documents, totals = column_totals(
-            counts.data, counts.indices, counts.indptr, rows, len(terms)
-        )
+        documents, totals = counts.totals(rows, len(terms))
         chosen = np.flatnonzero(documents >= self.min_documents)
         if len(chosen) > self.max_terms:
             totals = totals[chosen]
@@ -51,7 +50,7 @@ class Vocabulary(Component):
             )
             chosen = chosen[totals > floor] if tied is None else tied
         columns = _in_order(terms, chosen if always is None else np.union1d(chosen, always))
-        self.terms_ = terms[columns].tolist()
+        self.terms_, self.documents = terms[columns].tolist(), documents[columns]
         return columns
 
     def count(self, tokens: Tokens) -> Features:
@@ -69,7 +68,7 @@ class Vocabulary(Component):
 
 def _in_order(terms: Array, columns: Array) -> Array:
     # Sorting by the first three characters, as one number, leaves Python's sort little to do.
-    heads = terms.astype("U3").view(np.uint32).reshape(-1, 3)[columns].astype(np.uint64)
+    heads = terms[columns].astype("U3").view(np.uint32).reshape(-1, 3).astype(np.uint64)
     columns = columns[np.argsort(heads[:, 0] << 42 | heads[:, 1] << 21 | heads[:, 2])]
     order = sorted(range(len(columns)), key=terms[columns].tolist().__getitem__)
     return columns[order].astype(np.int32)

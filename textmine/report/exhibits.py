@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array, document_counts
+from ..arrays import Array
 from ..decision.scales import evidence
 from ..errors import excerpt
 from ..explanation import explain, highlighted
@@ -43,7 +43,7 @@ class Exhibits:
         self.reliability: list[tuple[float, float, int]] = []
         """For ten bins of confidence: its mean, the share of right answers, and their number."""
         training = experiment.trainer.training
-        self._documents = document_counts(training.features.terms)
+        self._documents = saved.vocabulary_.documents
         common = np.argsort(-self._documents, kind="stable")[:_COMMON_WORDS]
         self._words, self._documents = list(map(training.word, common)), self._documents[common]
         if saved.decision_.held_out_:

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import textmine
+from support import features, noisy_rows, topical_counts
+from textmine.features import shelf
+
+COUNTS = topical_counts(0, documents=40, terms=12, length=6)[0] * np.array([1] * 11 + [70_000])
+
+
+@given(st.lists(st.integers(0, 39), max_size=50), st.permutations(range(12)), st.integers(1, 200))
+def test_a_shelf_reads_as_the_matrix_would(monkeypatch, rows, columns, room):
+    monkeypatch.setattr(shelf, "IN_MEMORY", room)
+    monkeypatch.setattr(shelf, "_PART", 20)
+    kept, rows, columns = shelf.Shelf(), np.array(rows, int), np.array(columns[:7])
+    for part in np.array_split(COUNTS, 9):
+        kept.add(features(part).terms)
+    expected = COUNTS[rows][:, columns]
+    found = kept.close().select(np.arange(40), columns, 12)[rows]
+    labels = features(np.eye(2)[rows % 2]).terms
+    (sums,) = found.summed(lambda terms, own: ((own.T @ terms).toarray(),), labels)
+    assert (sums == labels.T @ expected).all()
+    assert (found.terms.toarray() == expected).all() and found.terms.has_canonical_format
+    assert (found.unknown == COUNTS[rows].sum(axis=1) - expected.sum(axis=1)).all()
+    distinct = COUNTS[np.unique(rows)]
+    assert (
+        kept.totals(np.unique(rows), 12) == [(distinct > 0).sum(axis=0), distinct.sum(axis=0)]
+    ).all()
+
+
+@pytest.mark.parametrize(("model", "whole"), [("llda", False), ("dcm", False), ("svm", True)])
+def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
+    recipe = {
+        "data": {"train": noisy_rows(0, 600)},
+        "model": model,
+        "tokenizer": "english",
+        "vocabulary": {"max_terms": 60},
+    }
+    monkeypatch.setattr("textmine.folds._SMALL_ENTRIES", 100)
+    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Shelved.loaded.func
+    monkeypatch.setattr("textmine.corpus.documents.BATCH_DOCUMENTS", 25)
+    monkeypatch.setattr(shelf, "IN_MEMORY", 100)
+    monkeypatch.setattr(shelf, "_PART", 200)
+    monkeypatch.setattr(shelf.Shelved.loaded, "func", lambda f: sizes.append(len(f)) or load(f))
+    assert textmine.train(recipe).fingerprint == expected
+    assert max(sizes) == 600 if whole else max(sizes) < 130  # Only what is held out.

@@ -1,0 +1,214 @@
+"""A corpus's counts, in parts that need not be in this process's memory."""
+
+from __future__ import annotations
+
+import pickle
+import weakref
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import tee
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Array, Sparse
+from ..parallel import map_ordered
+from . import kernels
+from .blocks import Features, Summariser
+from .stack import RowStack
+
+IN_MEMORY = 1 << 23
+"""The entries that a shelf keeps in memory. The rest go to a temporary file."""
+_PART = 1 << 19
+
+Csr = tuple[Array, Array, Array]
+
+
+class Held(NamedTuple):
+    """A part that a cluster's worker holds, with its own columns if `columns` has ours for them."""
+
+    future: Any
+    columns: Array | None
+
+
+class Shelf:
+    """Documents by columns. Whatever reads it goes through the parts once, on the workers."""
+
+    def __init__(self) -> None:
+        self.entries = 0
+        self._parts: list[Csr | Held | int] = []
+        """Each is here, on a worker, or at a place in the file."""
+        self._bounds = [0]
+        self._waiting: list[Sparse] = []
+        self._shelved = 0
+        self._cluster: Any = None
+        self._file: IO[bytes] | None = None
+        self._lock = Lock()
+
+    def add(self, matrix: Sparse) -> None:
+        self._waiting.append(matrix)
+        self.entries += matrix.nnz
+        if self.entries - self._shelved >= _PART:
+            self.close()
+
+    def add_held(self, cluster: Any, part: Held, rows: int, entries: int) -> None:
+        self._cluster, self.entries = cluster, self.entries + entries
+        self._parts.append(part)
+        self._bounds.append(self._bounds[-1] + rows)
+
+    def close(self) -> Shelf:
+        """Put away the last rows that were added."""
+        if self._waiting:
+            part: Any = packed(self._waiting)
+            self._bounds.append(self._bounds[-1] + len(part[2]) - 1)
+            self._waiting, self._shelved = [], self.entries
+            if self.entries > IN_MEMORY:
+                if self._file is None:
+                    self._file = TemporaryFile()  # noqa: SIM115
+                    weakref.finalize(self, self._file.close)
+                place = self._file.tell()
+                pickle.dump(part, self._file, 5)
+                part = place
+            self._parts.append(part)
+        return self
+
+    def __len__(self) -> int:
+        return self._bounds[-1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has every part in memory."""
+        parts = [
+            _renumbered(p.future.result(), p.columns) if isinstance(p, Held) else self._load(p)
+            for p in self._parts
+        ]
+        return {"entries": self.entries, "_parts": parts, "_bounds": self._bounds}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Shelf()) | state)
+
+    def map(self, function: Callable[..., Any], rows: Array, *beside: Any) -> Iterator[Any]:
+        """`function(part, rows, *beside)` for each part, with its share of the sorted rows."""
+        cuts = rows.searchsorted(self._bounds).tolist()
+        items: Iterator[Any] = (
+            (part, rows[a:b] - start, *(each[a:b] for each in beside))
+            for part, start, a, b in zip(self._parts, self._bounds, cuts, cuts[1:], strict=False)
+            if a < b
+        )
+        if self._cluster:
+            futures, rests = tee(items)
+            return self._cluster.map(
+                partial(_on_worker, function),
+                (item[0].future for item in futures),
+                ((item[0].columns, *item[1:]) for item in rests),
+            )
+        return map_ordered(lambda item: function(self._load(item[0]), *item[1:]), items)
+
+    def totals(self, rows: Array, width: int) -> Array:
+        """Over some rows: each column's number of entries, and their sum."""
+        totals = np.zeros((width, 2), np.int64)
+        if self._cluster:
+            for used, own in self.map(partial(_used_totals, width), rows):
+                totals[used] += own
+        else:  # In place, since a part may be much smaller than the table.
+            for part, own in self.map(lambda *both: both, rows):
+                kernels.add_totals(part, own, totals)
+        return totals.T
+
+    def select(self, rows: Array, columns: Array, width: int) -> Shelved:
+        """The features of some rows, in some of the `width` columns."""
+        places = np.full(width, kernels.UNKNOWN, np.int32)
+        places[columns] = np.arange(len(columns))
+        return Shelved(self, rows, places, len(columns))
+
+    def _load(self, part: Any) -> Csr:
+        if isinstance(part, int) and self._file:
+            with self._lock:
+                self._file.seek(part)
+                return pickle.load(self._file)
+        return part
+
+
+class Shelved(Features):
+    """Features that are brought into memory only if `terms` is read. Sums need none of that."""
+
+    def __init__(self, shelf: Shelf, rows: Array, places: Array, width: int) -> None:
+        self._shelf, self._rows, self._places, self._width = shelf, rows, places, width
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, rows: Array | slice) -> Features:
+        if "loaded" in vars(self):
+            return self.loaded[rows]
+        return Shelved(self._shelf, self._rows[rows], self._places, self._width)
+
+    @cached_property
+    def loaded(self) -> Features:
+        rows, order = np.unique(self._rows, return_inverse=True)
+        stack, unknown = RowStack(room=self._shelf.entries), [np.empty(0, np.int32)]
+        unordered = bool((np.diff(self._places[self._places >= 0]) < 0).any())
+        select = partial(_selected, self._places, self._width, unordered)
+        for part in self._shelf.map(select, rows):
+            stack.add(part.terms)
+            unknown.append(part.unknown)
+        features = Features(stack.matrix(self._width), np.concatenate(unknown))
+        return features if np.array_equal(rows, self._rows) else features[order]
+
+    terms = property(lambda self: self.loaded.terms)
+    unknown = property(lambda self: self.loaded.unknown)
+
+    def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
+        if "loaded" in vars(self) or not len(self):
+            return super().summed(function, labels)
+        order = np.argsort(self._rows, kind="stable")
+        summarise = partial(_summarised, function, self._places, self._width)
+        parts = self._shelf.map(summarise, self._rows[order], labels[order])
+        total = next(parts)
+        for part in parts:
+            total = tuple(a + b for a, b in zip(total, part, strict=True))
+        return total
+
+    def release(self) -> None:
+        vars(self).pop("loaded", None)
+
+
+def packed(matrices: list[Sparse]) -> Csr:
+    """The rows of some matrices together, as a shelf keeps them."""
+    matrices = matrices or [csr_array((0, 1), dtype=np.int32)]
+    data = np.concatenate([matrix.data for matrix in matrices])
+    lengths = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
+    return (
+        data.astype(np.uint16 if data.max(initial=0) < 1 << 16 else np.int32),
+        np.concatenate([matrix.indices for matrix in matrices], dtype=np.int32),
+        np.cumsum(lengths, dtype=np.int64),
+    )
+
+
+def _renumbered(part: Csr, columns: Array | None) -> Csr:
+    return part if columns is None else (part[0], columns[part[1]], part[2])
+
+
+def _on_worker(function: Callable[..., Any], part: Csr, rest: Any) -> Any:
+    return function(_renumbered(part, rest[0]), *rest[1:])
+
+
+def _used_totals(width: int, part: Csr, rows: Array) -> tuple[Array, Array]:
+    kernels.add_totals(part, rows, totals := np.zeros((width, 2), np.int64))
+    return (used := np.flatnonzero(totals[:, 0])), totals[used]
+
+
+def _selected(places: Array, width: int, sort: bool, part: Csr, rows: Array) -> Features:
+    data, indices, indptr, unknown = kernels.choose(part, rows, places)
+    terms = csr_array((data, indices, indptr), shape=(len(rows), width))
+    if sort:
+        terms = terms.tocsc().tocsr()  # The quickest way to sort each row.
+    return Features(terms, unknown)
+
+
+def _summarised(
+    function: Summariser, places: Array, width: int, part: Csr, rows: Array, labels: Sparse
+) -> tuple[Any, ...]:
+    return function(_selected(places, width, False, part, rows).terms, labels)

@@ -3,6 +3,7 @@ from .arrays import Sparse as Sparse
 from .arrays import document_counts as document_counts
 from .arrays import indicator as indicator
 from .compiled import kernel as kernel
+from .compiled import prefetch as prefetch
 from .component import Component as Component
 from .component import option as option
 from .contracts import Classifier as Classifier

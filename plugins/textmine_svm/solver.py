@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from textmine import Array, Sparse, kernel, map_ordered
+from textmine import Array, Sparse, kernel, map_ordered, prefetch
 
 _LANES = 16
 _TOLERANCE = 0.05
@@ -85,14 +85,20 @@ def _descend(
     state = np.uint64(seed)
     for _ in range(_MOST_PASSES):
         worst, place, complete = 0.0, 0, active == documents
-        while place < active:
+        for i in range(active):
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = place + np.int64(
-                (state >> np.uint64(32)) * np.uint64(active - place) >> np.uint64(32)
-            )
-            d = order[other]
-            order[other], order[place] = order[place], d
-
+            other = i + np.int64((state >> np.uint64(32)) * np.uint64(active - i) >> np.uint64(32))
+            order[other], order[i] = order[i], order[other]
+        while place < active:
+            d, following = order[place], order[min(place + 1, active - 1)]
+            # Documents come in random order, so the processor cannot foresee the next.
+            for i in range(indptr[following], indptr[following + 1], 16):
+                prefetch(data, i)
+                prefetch(indices, i)
+            prefetch(alphas, following * _LANES)
+            prefetch(signs, following * _LANES)
+            prefetch(norms, following)
+            prefetch(indptr, order[min(place + 2, active - 1)])
             for k in range(_LANES):
                 sums[0, k] = weights[terms, k]
             for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
@@ -117,7 +123,7 @@ def _descend(
                 _add_scaled(weights, terms, 1, steps, 0)
                 for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
                     _add_scaled(weights, indices[i], data[i], steps, 0)
-        slack = worst
+        slack = worst / 8
         if worst < _TOLERANCE:
             if complete:
                 break

@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 from functools import cache
+from itertools import islice
 from time import perf_counter
 
 from growth import documents
@@ -34,31 +35,58 @@ def stemmed_words(language, stop=frozenset()):
     return lambda text: [stem(word) for word in find(text.lower()) if word not in stop]
 
 
-def sklearn_svm(train, test):
+def _sklearn_fitted(train):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
-    train, test = documents(train), documents(test)
+    train = documents(train)
     pipeline = make_pipeline(
         TfidfVectorizer(analyzer=chinese_words(), sublinear_tf=True, min_df=2),
         LinearSVC(class_weight="balanced"),
     )
-    pipeline.fit(column(train, "text"), [row["labels"][0] for row in train])
+    return pipeline.fit(column(train, "text"), [row["labels"][0] for row in train])
+
+
+def sklearn_svm(train, test):
+    pipeline, test = _sklearn_fitted(train), documents(test)
     return {"accuracy": first_is_right(pipeline.predict(column(test, "text")), test)}
 
 
-def fasttext_supervised(train, test):
+def _fasttext_fitted(train):
     import fasttext
 
-    words, test = chinese_words(), documents(test)
+    words = chinese_words()
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         for row in documents(train):
             file.write(" ".join([f"__label__{row['labels'][0]}", *words(row["text"])]) + "\n")
         file.flush()
-        model = fasttext.train_supervised(file.name, epoch=25, lr=1.0, thread=2, verbose=0)
+        return fasttext.train_supervised(file.name, epoch=25, lr=1.0, thread=2, verbose=0)
+
+
+def fasttext_supervised(train, test):
+    model, words, test = _fasttext_fitted(train), chinese_words(), documents(test)
     answers = model.predict([" ".join(words(row["text"])) for row in test])[0]
     return {"accuracy": first_is_right([a[0][len("__label__") :] for a in answers], test)}
+
+
+def fasttext_save(train, model):
+    _fasttext_fitted(train).save_model(model)
+    return {}
+
+
+def fasttext_predict(model, source, target):
+    """Streams JSON Lines, and writes each row with its label and score, as textmine does."""
+    import fasttext
+
+    model, words = fasttext.load_model(model), chinese_words()
+    with open(source, encoding="utf-8") as lines, open(target, "w", encoding="utf-8") as output:  # noqa: PTH123
+        while rows := list(map(json.loads, islice(lines, 10_000))):
+            labels, scores = model.predict([" ".join(words(row["text"])) for row in rows])
+            for row, label, score in zip(rows, labels, scores, strict=True):
+                row["labels"], row["scores"] = [label[0][len("__label__") :]], score.tolist()
+                output.write(json.dumps(row, ensure_ascii=False) + "\n")
+    return {}
 
 
 def tomotopy_llda(train, test, words=None):
@@ -107,16 +135,59 @@ def _time_counting(count, train, test):
     return {"count": perf_counter() - start}
 
 
-def sklearn_counts(train, test):
+def sklearn_counts(train, test, language="zh"):
     from sklearn.feature_extraction.text import CountVectorizer
 
-    return _time_counting(CountVectorizer(analyzer=chinese_words()).fit_transform, train, test)
+    def count(texts):
+        words = chinese_words() if language == "zh" else stemmed_words(language, stop)
+        return CountVectorizer(analyzer=words).fit_transform(texts)
+
+    stop = language == "zh" or _spacy(language).Defaults.stop_words
+    return _time_counting(count, train, test)
 
 
-def textmine_counts(train, test):
+def _spacy(language):
+    import spacy
+
+    return spacy.blank(language)
+
+
+def spacy_counts(train, test, language):
+    from sklearn.feature_extraction.text import CountVectorizer
+    from Stemmer import Stemmer
+
+    tokenize, stem = _spacy(language).tokenizer, Stemmer(language).stemWords
+
+    def words(text):
+        return stem([t.lower_ for t in tokenize(text) if t.is_alpha and not t.is_stop])
+
+    return _time_counting(CountVectorizer(analyzer=words).fit_transform, train, test)
+
+
+def textmine_counts(train, test, language="zh"):
     from textmine.sklearn import TextVectorizer
 
-    return _time_counting(TextVectorizer("chinese").fit_transform, train, test)
+    name = {"zh": "chinese", "it": "italian", "en": "english"}[language]
+    return _time_counting(TextVectorizer(name).fit_transform, train, test)
+
+
+def _time_one(predict, test):
+    texts = column(documents(test), "text")
+    predict(texts[:1])
+    start = perf_counter()
+    for text in texts:
+        predict([text])
+    return {"one": (perf_counter() - start) / len(texts)}
+
+
+def sklearn_one(train, test):
+    return _time_one(_sklearn_fitted(train).predict, test)
+
+
+def textmine_one(model, test):
+    import textmine
+
+    return _time_one(textmine.load(model).predict, test)
 
 
 def _time_keywords(train, test, concepts):

@@ -6,10 +6,13 @@ from typing import get_args
 import pytest
 import spacy
 import Stemmer
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from support import tokenizer
 from textmine import TextmineError
 from textmine.testing import check
+from textmine.text.compounds import rules_for
 from textmine_snowball import Language
 from textmine_spacy import Spacy
 
@@ -120,3 +123,38 @@ def test_spacy_conforms(installed_pipeline):
 def test_spacy_pipeline_must_be_installed():
     with pytest.raises(TextmineError, match="'os' is not installed"):
         tokenizer("spacy", pipeline="os")
+
+
+RUNS = [
+    "don",
+    "t",
+    "dell",
+    "Dell",
+    "art",
+    "S",
+    "p",
+    "Word",
+    "word",
+    "WORD",
+    "città",
+    "com",
+    "192",
+    "1",
+    "10km",
+    "x86y",
+    "Mr",
+    "È",
+    "中文",
+    "ll",
+]
+
+
+@settings(max_examples=1500)
+@given(
+    st.sampled_from(["en", "it"]),
+    st.lists(st.tuples(st.sampled_from(RUNS), st.sampled_from("..''-&,")), min_size=2, max_size=4),
+    st.sampled_from(["", "'", "++"]),
+)
+def test_a_shape_divides_as_its_word(language, parts, ending):
+    word, rules = "".join(map("".join, parts))[:-1] + ending, rules_for(language)
+    assert rules.divide(word) == rules.ask(word)

@@ -1,5 +1,7 @@
 """Numbering spans of text, so that equal text has equal numbers, without making strings."""
 
+import secrets
+
 import numpy as np
 
 from ..arrays import Array, grown
@@ -8,6 +10,8 @@ from .characters import decode
 
 _SLOT = np.dtype([("key", "u8"), ("number", "i4")])
 _NEWLINE = ord("\n")
+_FACTOR = np.uint64(secrets.randbits(64) | 1)
+"""Secret, so that nobody can write two words with one hash."""
 
 
 class Interner:
@@ -33,7 +37,16 @@ class Interner:
         known, done = self._count, 0
         while True:
             done, self._count = _add(
-                codes, starts, ends, ids, done, self._table, self._text, self._bounds, self._count
+                codes,
+                starts,
+                ends,
+                ids,
+                done,
+                self._table,
+                self._text,
+                self._bounds,
+                self._count,
+                _FACTOR,
             )
             if done == len(starts):
                 break
@@ -80,10 +93,12 @@ def _add(
     text: Array,
     bounds: Array,
     count: int,
+    factor: np.uint64,
 ) -> tuple[int, int]:
     """Fill `ids` from `done` on, until there is no room. Returns how far it got, and the count.
 
     A span of up to three characters is its own key. A longer one has a hash, with the top bit set.
+    Among a lexicon's 500,000 entries, two share a hash about once in 100 million lexicons.
     """
     mask, last = np.uint64(len(table) - 1), np.uint64(len(codes) - 1)
     for i in range(done, len(starts)):
@@ -93,20 +108,12 @@ def _add(
         key |= np.uint64(codes[min(start + np.uint64(1), last)] * (length > 1)) << np.uint64(21)
         key |= np.uint64(codes[min(start + np.uint64(2), last)] * (length > 2)) << np.uint64(42)
         for j in range(np.uint64(3), length):
-            key = (key ^ key >> np.uint64(32) ^ codes[start + j]) * np.uint64(0x100000001B3)
-            key |= np.uint64(1 << 63)
+            key = (key ^ key >> np.uint64(32)) * factor + codes[start + j]
+        key |= np.uint64(length > 3) << np.uint64(63)
         slot = _home(key) & mask
-        while True:
-            same = table[slot].key == key
-            if same and length > 3:
-                other = np.uint64(bounds[table[slot].number])
-                same = np.uint64(bounds[table[slot].number + 1] - 1) == other + length
-                for j in range(length if same else np.uint64(0)):
-                    same &= codes[start + j] == text[other + j]
-            if same or not table[slot].key:
-                break
+        while table[slot].key and table[slot].key != key:
             slot = (slot + np.uint64(1)) & mask
-        if not same:
+        if not table[slot].key:
             place = np.uint64(bounds[count])
             if count + 1 == len(bounds) or place + length >= len(text):
                 return i, count

@@ -1,7 +1,9 @@
 from .arrays import Array as Array
+from .arrays import Lazy as Lazy
 from .arrays import Sparse as Sparse
 from .arrays import document_counts as document_counts
 from .arrays import indicator as indicator
+from .arrays import sparse as sparse
 from .compiled import kernel as kernel
 from .compiled import prefetch as prefetch
 from .component import Component as Component
@@ -48,8 +50,10 @@ from .training import train as train
 __version__: str
 from .contracts import Suggests as Suggests
 from .decision.logistic import Logistic as Logistic
+from .decision.scales import best_columns as best_columns
 from .decision.scales import evidence as evidence
 from .features.embedding import k_means as k_means
 from .features.embedding import product as product
+from .features.embedding import side_by_side as side_by_side
 from .features.embedding import singular_vectors as singular_vectors
 from .features.embedding import unit as unit

@@ -3,6 +3,8 @@
 import ctypes
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,6 +19,26 @@ else:
 
 Sparse: TypeAlias = Any
 """A `scipy.sparse.csr_array`."""
+
+
+def sparse(data: Array, indices: Array, indptr: Array, width: int) -> Sparse:
+    """A CSR matrix from arrays that are known to be right, with indices of one type.
+
+    SciPy's constructor checks them, which takes longer than classifying a headline.
+    """
+    blank = _blank(len(indptr) - 1, width)
+    matrix = object.__new__(type(blank))
+    vars(matrix).update(vars(blank), data=data, indices=indices, indptr=indptr)
+    return matrix
+
+
+@lru_cache(256)
+def _blank(rows: int, width: int) -> Sparse:
+    from scipy.sparse import csr_array
+
+    blank = csr_array((rows, width))
+    blank.indptr = None
+    return blank
 
 
 def indicator(rows: Sequence[Sequence[int]], width: int) -> Sparse:
@@ -49,3 +71,15 @@ def release_memory() -> None:
     """Hand freed memory back to the system. glibc would keep what each finished thread used."""
     with suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+class Lazy:
+    """A module of kernels that is imported when first used, since numba is slow to load."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return vars(self).setdefault(name, getattr(import_module(self._module), name))

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, compress, pairwise
+from operator import not_
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NotRequired, TypedDict, cast
@@ -43,7 +44,7 @@ from .text.tokenizer import Tokenizer
 from .text.tokens import Tokens
 
 _SCORED_CELLS = 1 << 22
-_SCORED_ROWS = 1 << 10
+_SCORED_ROWS = 1 << 13
 
 
 class Prediction(TypedDict):
@@ -177,7 +178,8 @@ class Pipeline(Component):
         }
         if self.keywords_:
             blocks["keywords"], blocks["excluded"] = self._matcher.count(tokens)
-        return replace(self.vocabulary_.count(tokens), **blocks)
+        features = self.vocabulary_.count(tokens)
+        return replace(features, **blocks) if blocks else features
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that holds the whole pipeline."""
@@ -188,11 +190,12 @@ class Pipeline(Component):
         """Score and decide, a slice at a time: scores are dense, and labels may be thousands."""
         rows = max(1, min(_SCORED_ROWS, _SCORED_CELLS // len(self.labels_)))
 
-        def rank_slice(start: int) -> Ranking:
-            part = features if len(features) <= rows else features[start : start + rows]
-            return self.decision_.rank(self.scores(part), self.pair_.scale, part, depth)
-
-        rankings = list(map_ordered(rank_slice, range(0, len(features), rows)))
+        if len(features) <= rows:
+            return self.decision_.rank(self.scores(features), self.pair_.scale, features, depth)
+        starts = range(0, len(features), rows)
+        rankings = map_ordered(
+            lambda start: self.rank(features[start : start + rows], depth), starts
+        )
         return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
 
     def keyword_spans(self, tokens: Tokens) -> list[tuple[int, int]]:
@@ -285,12 +288,12 @@ class Pipeline(Component):
         labels = ranking.labels[given].tolist()
         found, names = (list(map(own.__getitem__, labels)) for own in (self.labels_, self.names_))
         scores = ranking.confidence[given].round(4).tolist()
-        counts = given.sum(axis=1)
+        counts = given.sum(axis=1).tolist()
         predictions: list[Prediction] = [
             {"id": i, "labels": found[a:b], "names": names[a:b], "scores": scores[a:b]}
-            for i, (a, b) in zip(ids, pairwise([0, *counts.cumsum().tolist()]), strict=True)
+            for i, (a, b) in zip(ids, pairwise(accumulate(counts, initial=0)), strict=True)
         ]
-        for row in np.flatnonzero(counts == 0).tolist():
+        for row in compress(range(len(counts)), map(not_, counts)):
             predictions[row]["note"] = _why(texts[row], read[row], features, ranking, row)
         for prediction in () if self.decision_.calibration_ else predictions:
             prediction["calibrated"] = False

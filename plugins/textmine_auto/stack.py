@@ -6,10 +6,21 @@ the products of those: a label's words count for most where it has no example.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from textmine import Array, Component, Logistic, Sparse, Training, indicator
+from textmine import (
+    Array,
+    Component,
+    Logistic,
+    Sparse,
+    Training,
+    best_columns,
+    indicator,
+    product,
+    sparse,
+)
 
 _CANDIDATES = 30
 _RIDGE = 30.0
@@ -81,12 +92,10 @@ class Stack(Component):
         """Each document's candidates, and all labels' votes: the sum of their reciprocal ranks."""
         votes = np.zeros(found[0].shape, np.float32)
         for each, (least, _) in zip(found, self.ranges_, strict=True):
-            best = _best(np.fmax(each, least))
-            worth = (np.take_along_axis(each, best, axis=1) > least) / np.arange(
-                1, best.shape[1] + 1
-            )
-            votes[np.arange(len(votes))[:, None], best] += worth
-        return _best(votes), votes / len(found)
+            best, _ = best_columns(each, _CANDIDATES, least)
+            rows, places = np.nonzero(best >= 0)
+            votes[rows, best[rows, places]] += 1 / (places + 1)
+        return best_columns(votes, _CANDIDATES)[0], votes / len(found)
 
     def _features(
         self,
@@ -96,15 +105,13 @@ class Stack(Component):
         votes: Array,
         support: Array,
     ) -> Array:
-        columns = []
+        rows, columns = np.arange(len(candidates))[:, None], []
         for each, bounds in zip(found, self.ranges_, strict=True):
-            value = np.clip(
-                np.fmax(np.take_along_axis(each, candidates, axis=1), bounds[0]), *bounds
-            )
-            value = np.arcsinh(value)
+            value = np.arcsinh(np.fmin(np.fmax(each[rows, candidates], bounds[0]), bounds[1]))
             columns += [value, value.max(axis=1, keepdims=True) - value]
         own, near = (
-            np.take_along_axis(v, candidates, axis=1) for v in (votes, votes @ self.neighbours_)
+            votes[rows, candidates],
+            product(_nonzero(votes), self.neighbours_)[rows, candidates],
         )
         columns += [
             np.sqrt(own),
@@ -113,20 +120,24 @@ class Stack(Component):
             support == 0,
             np.log1p(lengths)[:, None],
         ]
-        return np.stack(np.broadcast_arrays(*columns), axis=-1)
+        x = np.empty((*candidates.shape, len(columns)))
+        for place, column in enumerate(columns):
+            x[..., place] = column
+        return x
 
     def _products(self, x: Array) -> Array:
         x = x - self.centre_
-        first, second = np.triu_indices(x.shape[-1])
+        first, second = _pairs(x.shape[-1])
         return np.concatenate([x, x[..., first] * x[..., second]], axis=-1)
 
 
-def _best(values: Array) -> Array:
-    """Each row's best columns, best first."""
-    count = min(_CANDIDATES, values.shape[1])
-    columns = np.sort(np.argpartition(-values, count - 1, axis=1)[:, :count], axis=1)
-    order = np.argsort(-np.take_along_axis(values, columns, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(columns, order, axis=1)
+def _nonzero(values: Array) -> Sparse:
+    rows, columns = np.nonzero(values)
+    bounds = rows.searchsorted(np.arange(len(values) + 1))
+    return sparse(values[rows, columns], np.ascontiguousarray(columns), bounds, values.shape[1])
+
+
+_pairs = cache(np.triu_indices)
 
 
 def _spread(values: Array, columns: Array, width: int) -> Array:

@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textmine import Array, SpanTokenizer, option, read_lines
+from textmine import Array, Lazy, SpanTokenizer, option, read_lines
 
 if TYPE_CHECKING:
     from .dictionary import Dictionary
+
+dictionary, script = Lazy("textmine_chinese.dictionary"), Lazy("textmine_chinese.script")
 
 _ENTRY = re.compile(r"(.+?)(?:\s+([0-9]{1,15}))?(?:\s+[a-z]+)?")
 """A line of a jieba dictionary: a word, then perhaps a frequency, then perhaps a tag."""
@@ -41,14 +43,10 @@ class Chinese(SpanTokenizer):
         self.user_words_ = [entry for entry in entries if entry[0]]
 
     def fingerprint(self) -> dict[str, str]:
-        from . import dictionary, script
-
         return {"jieba dictionary": dictionary.digest(), "OpenCC tables": script.digest()}
 
     def fold(self, codes: Array) -> Array:
-        from .script import simplify
-
-        return simplify(codes)
+        return script.simplify(codes)
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
         return self._dictionary.cut(codes)
@@ -59,6 +57,4 @@ class Chinese(SpanTokenizer):
 
     @cached_property
     def _dictionary(self) -> Dictionary:
-        from .dictionary import with_words
-
-        return with_words(self.user_words_)
+        return dictionary.with_words(self.user_words_)

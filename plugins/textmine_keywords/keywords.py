@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Training
+from textmine import Array, Features, Model, Sparse, Training, sparse
 
 
 class Keywords(Model):
@@ -27,6 +27,5 @@ class Keywords(Model):
 
 def damped(matches: Sparse) -> Sparse:
     """A keyword's repeats count for less than its first match."""
-    result = matches.copy()
-    result.data = np.where(result.data > 1, 1 + np.log(result.data) / 2, result.data)
-    return result
+    data = np.where(matches.data > 1, 1 + np.log(matches.data) / 2, matches.data)
+    return sparse(data, matches.indices, matches.indptr, matches.shape[1])

@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from textmine import Array, Component, Features, Sparse, Tfidf, Training, document_counts, indicator
+from textmine import (
+    Array,
+    Component,
+    Features,
+    Sparse,
+    Tfidf,
+    Training,
+    document_counts,
+    indicator,
+    side_by_side,
+)
 
 _SHORT = 50
 """Texts with fewer distinct terms than this, on average, also get the parts of their words."""
-_PARTS_WEIGHT = 0.7
+_WEIGHTS = np.array([1, 0.7], np.float32) / np.float32(1.49**0.5)
+"""Of words and of their parts, at length 1."""
 _ENOUGH_DOCUMENTS = 200
 
 
@@ -41,13 +52,8 @@ class Vectors(Component):
         return self
 
     def transform(self, features: Features) -> Sparse:
-        from scipy.sparse import hstack
-
         blocks = [t.transform(b) for t, b in zip(self.tfidf_, self._blocks(features), strict=True)]
-        if len(blocks) == 1:
-            return blocks[0]
-        vectors = hstack([blocks[0], blocks[1] * np.float32(_PARTS_WEIGHT)], format="csr")
-        return vectors * np.float32((1 + _PARTS_WEIGHT**2) ** -0.5)
+        return blocks[0] if len(blocks) == 1 else side_by_side(blocks, _WEIGHTS)
 
     def _blocks(self, features: Features) -> list[Sparse]:
         words = features.terms[:, self.columns_]

@@ -6,7 +6,7 @@ That is scikit-learn's LinearSVC, which the tests hold it to.
 
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Tfidf, Training, option
+from textmine import Array, Features, Model, Sparse, Tfidf, Training, option, product, side_by_side
 
 _BLOCK_WEIGHTS = {"terms": 1, "characters": 1, "opening": 0.5}
 _USUAL_TERMS = 60
@@ -70,18 +70,14 @@ class Svm(Model):
         self.intercepts_ = np.concatenate(intercepts)
 
     def score(self, features: Features) -> Array:
-        return self._vectors(features) @ self.weights_ + self.intercepts_
+        return product(self._vectors(features), self.weights_) + self.intercepts_
 
     def _vectors(self, features: Features) -> Sparse:
-        from scipy.sparse import hstack
-
         blocks = [tfidf.transform(getattr(features, name)) for name, tfidf in self.tfidf_.items()]
         if len(blocks) == 1:
             return blocks[0]
         weights = np.array([_BLOCK_WEIGHTS[name] for name in self.tfidf_], np.float32)
-        for block, weight in zip(blocks, weights / np.linalg.norm(weights), strict=True):
-            block.data *= weight
-        return hstack(blocks, format="csr")
+        return side_by_side(blocks, weights / np.linalg.norm(weights))
 
     def _costs(self, training: Training) -> Array:
         """Two rows over the labels: the cost of a document without the label, and with it."""

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Lazy
 from ..component import Component, option
 from .logistic import Logistic
 
 PLACES = 20
 """How many of a document's best labels calibration looks at."""
+
+
+kernels = Lazy("textmine.decision.kernels")
 
 
 class Calibration(Component):
@@ -36,7 +39,11 @@ class Calibration(Component):
         self.regression_ = Logistic().fit(x, hits[:, 0], ridge=2)
         if (wrong := hits[:, 1:].any(axis=1)).any():
             candidates = np.geomspace(0.1, 30, 20) / max(np.nanmean(gaps), 1e-9)
-            shares = (_shares(evidence[wrong, 1:], s)[hits[wrong, 1:]] for s in candidates)
+            rest = np.zeros(wrong.sum()), evidence[wrong]
+            shares = (
+                kernels.share_rest(*rest, s, PLACES, False)[:, 1:][hits[wrong, 1:]]
+                for s in candidates
+            )
             self.sharpness_ = float(candidates[np.argmax([np.log(s + 1e-3).sum() for s in shares])])
         return self
 
@@ -44,32 +51,18 @@ class Calibration(Component):
         probabilities = self.regression_.predict(self._features(evidence, lengths))
         if self.multilabel:
             return np.minimum.accumulate(probabilities, axis=1)
-        best = probabilities[:, None]
-        return np.hstack(
-            [best, np.minimum(best, (1 - best) * _shares(evidence[:, 1:], self.sharpness_))]
-        )
+        return kernels.share_rest(probabilities, evidence, self.sharpness_, PLACES, True)
 
     def _features(self, evidence: Array, lengths: Array) -> Array:
-        gaps = np.fmin(evidence[:, :1] - evidence, self.gap_)
-        best, size = np.nan_to_num(evidence[:, 0]), np.log1p(lengths)
-        if self.multilabel:
-            places = np.arange(evidence.shape[1])
-            columns = [
-                best[:, None] - gaps,
-                gaps,
-                np.log1p(gaps),
-                np.log1p(places),
-                places == 0,
-                size[:, None],
-            ]
-            return np.stack(np.broadcast_arrays(*columns), axis=-1)
-        second, third = (gaps[:, min(place, gaps.shape[1] - 1)] for place in (1, 2))
-        return np.stack([second, np.log1p(second), np.log1p(third), best, size], axis=-1)
-
-
-def _shares(evidence: Array, sharpness: float) -> Array:
-    weights = np.nan_to_num(np.exp(sharpness * (evidence - evidence[:, :1])))
-    return weights / np.maximum(weights[:, : PLACES - 1].sum(axis=1, keepdims=True), 1e-12)
+        if not self.multilabel:
+            return kernels.leads(evidence, lengths, self.gap_)
+        gaps, places = np.fmin(evidence[:, :1] - evidence, self.gap_), np.arange(evidence.shape[1])
+        x = np.empty((*evidence.shape, 6))
+        x[..., 0] = np.where(np.isnan(evidence[:, :1]), 0, evidence[:, :1]) - gaps
+        x[..., 1], x[..., 2] = gaps, np.log1p(gaps)
+        x[..., 3], x[..., 4] = np.log1p(places), places == 0
+        x[..., 5] = np.log1p(lengths)[:, None]
+        return x
 
 
 def learn_cutoffs(

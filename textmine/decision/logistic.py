@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Lazy
 from ..component import Component
+
+kernels = Lazy("textmine.decision.kernels")
 
 
 class Logistic(Component):
@@ -43,8 +45,10 @@ class Logistic(Component):
 
     def predict(self, x: Array) -> Array:
         """The probability for each row along the last axis."""
-        # Not a matrix product, whose rounding depends on the other rows.
-        return _sigmoid((x * self.weights_).sum(axis=-1) + self.intercept_)
+        if x.shape[-1] != len(self.weights_):
+            raise ValueError("the features are not those that were fitted")
+        rows = np.ascontiguousarray(x, np.float64).reshape(-1, x.shape[-1])
+        return kernels.logistic(rows, self.weights_, self.intercept_).reshape(x.shape[:-1])
 
 
 def _sigmoid(z: Array) -> Array:

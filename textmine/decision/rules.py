@@ -13,7 +13,7 @@ from ..component import Component, option
 from ..contracts import Scale, Training
 from ..features.blocks import Features
 from .calibration import PLACES, Calibration, learn_cutoffs
-from .scales import confidence, evidence, lowest
+from .scales import best_columns, confidence, evidence, lowest
 
 if TYPE_CHECKING:
     from ..pair import Pair
@@ -88,7 +88,7 @@ class Decision(Component):
         hits = np.take_along_axis(gold.astype(bool).toarray()[answered], labels, axis=1) & (
             labels >= 0
         )
-        found = np.where(labels >= 0, evidence(best[answered], pair.scale, lengths), np.nan)
+        found = _evidence(labels, best[answered], pair.scale, lengths)
         self.calibration_ = Calibration(multilabel=self.multilabel_).fit(found, lengths, hits)
         sure = self.calibration_.confidence(found, lengths)
         if self.multilabel_:
@@ -110,25 +110,29 @@ class Decision(Component):
             labels, best = _best(
                 scores, scale, features, max(depth + len(self.barred_), PLACES), []
             )
-            found = np.where(labels >= 0, evidence(best, scale, features.lengths), np.nan)
-            labels, sure = self._without_barred(
-                labels, self.calibration_.confidence(found, features.lengths)
-            )
+            lengths = features.lengths
+            sure = self.calibration_.confidence(_evidence(labels, best, scale, lengths), lengths)
+            labels, sure = self._without_barred(labels, sure)
             labels, sure = labels[:, :depth], sure[:, :depth]
         else:
             labels, best = _best(scores, scale, features, depth, self.barred_)
             sure = confidence(best, scores, scale)
-        sure = np.where(labels >= 0, sure, 0)
+        present = labels >= 0
+        sure = np.where(present, sure, 0)
         if (threshold := self.cutoff) is not None:
             given = sure >= threshold
+        elif labels.shape[1] == 1:
+            given = present
         elif self.cutoffs_ is not None:
             given = (sure >= self.cutoffs_[labels]) | (np.arange(labels.shape[1]) == 0)
         elif self.calibration_ or scale in ("share", "log"):
             given = sure >= sure[:, :1] / 2  # Labels that divide a whole cannot each pass a half.
         else:
             given = sure >= np.minimum(sure[:, :1], 0.5)
-        given &= labels >= 0
-        return Ranking(labels, sure, given & (given.cumsum(axis=1) <= self._most))
+        given &= present
+        if labels.shape[1] > self._most:
+            given &= given.cumsum(axis=1) <= self._most
+        return Ranking(labels, sure, given)
 
     @cached_property
     def cutoff(self) -> float | None:
@@ -201,11 +205,14 @@ class Decision(Component):
         ]
 
 
+def _evidence(labels: Array, best: Array, scale: Scale, lengths: Array) -> Array:
+    """NaN where there is no label."""
+    return evidence(
+        np.where(labels >= 0, best, -np.inf) if lowest(scale) == 0 else best, scale, lengths
+    )
+
+
 def _best(
     scores: Array, scale: Scale, features: Features, depth: int, barred: list[int]
 ) -> tuple[Array, Array]:
-    from .kernels import best_columns
-
-    allowed = np.ones(scores.shape[1], bool)
-    allowed[barred] = False
-    return best_columns(scores, allowed, features.empty, min(depth, len(allowed)), lowest(scale))
+    return best_columns(scores, depth, lowest(scale), barred, features.empty)

@@ -1,9 +1,16 @@
 """Reading scores on each of the scales that a model may declare."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Lazy
 from ..contracts import Scale
+
+kernels = Lazy("textmine.decision.kernels")
+
+_NAN = np.float64("nan")
 
 
 def lowest(scale: Scale) -> float:
@@ -28,7 +35,7 @@ def evidence(scores: Array, scale: Scale, lengths: Array) -> Array:
 
     Each row must hold its document's best score. A score of minus infinity becomes NaN.
     """
-    scores = np.where(scores > -np.inf, scores, np.nan).astype(np.float64)
+    scores = np.where(scores > -np.inf, scores, _NAN)
     if scale == "margin":
         return scores
     best = np.fmax.reduce(scores, axis=1, keepdims=True)
@@ -37,3 +44,24 @@ def evidence(scores: Array, scale: Scale, lengths: Array) -> Array:
     if scale == "share":
         return np.log((scores + 1e-12) / (best + 1e-12))
     return np.log((scores + 1e-12) / (1 + 1e-6 - np.minimum(scores, 1)))
+
+
+def best_columns(
+    scores: Array,
+    depth: int,
+    floor: float = -np.inf,
+    barred: Sequence[int] = (),
+    silent: Array | None = None,
+) -> tuple[Array, Array]:
+    """Each row's `depth` best columns above `floor`, best first, and their scores.
+
+    Of equal scores the first column wins. Empty places, and all those of `silent` rows, have -1.
+    """
+    allowed = _allowed(scores.shape[1], *barred)
+    silent = np.zeros(len(scores), bool) if silent is None else silent
+    return kernels.best_columns(scores, allowed, silent, min(depth, len(allowed)), floor)
+
+
+@lru_cache(64)
+def _allowed(labels: int, *barred: int) -> Array:
+    return ~np.isin(np.arange(labels), barred)

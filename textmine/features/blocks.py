@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Array, Sparse
 
 Summariser = Callable[[Sparse, Sparse], tuple[Any, ...]]
@@ -51,10 +49,13 @@ class Features:
     @property
     def lengths(self) -> Array:
         """Each document's number of distinct known terms."""
-        return np.diff(self.terms.indptr)
+        bounds = self.terms.indptr
+        return bounds[1:] - bounds[:-1]
 
     @property
     def empty(self) -> Array:
         """Which documents offer nothing to go by."""
         empty = self.lengths == 0
-        return empty if self.keywords is None else empty & (np.diff(self.keywords.indptr) == 0)
+        if self.keywords is not None:
+            empty &= self.keywords.indptr[1:] == self.keywords.indptr[:-1]
+        return empty

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, Sparse
+from ..arrays import Array, Lazy, Sparse
 from ..component import Component
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
     from .shelf import Shelf
+
+counting, kernels = Lazy("textmine.features.counting"), Lazy("textmine.features.kernels")
 
 BUCKETS = 1 << 21
 BLOCKS = {"characters": (3000, 3000), "opening": (33, 100)}
@@ -22,19 +24,18 @@ _MOST_COLUMNS = 300_000
 _ENOUGH_DOCUMENTS = 200
 
 
-def count_grams(tokens: Tokens, block: str, spaced: bool, columns: Array | None = None) -> Sparse:
+def count_grams(
+    tokens: Tokens, block: str, spaced: bool, columns: Array | None = None, width: int = BUCKETS
+) -> Sparse:
     """Documents by hashed n-grams, or by the `columns` that those hashes have.
 
     They are single characters and pairs, or in a language with spaces runs of four.
     """
-    from .counting import tally
-    from .kernels import grams
-
     sizes = np.array([4] if spaced else [1, 2])
-    ids, bounds = grams(
+    ids, bounds = kernels.grams(
         tokens.codes, tokens.offsets, _lower_case(), sizes, BLOCKS[block][spaced], BUCKETS
     )
-    return tally(ids, bounds, _every_bucket() if columns is None else columns, BUCKETS)[0]
+    return counting.tally(ids, bounds, _every_bucket() if columns is None else columns, width)[0]
 
 
 class CharacterGrams(Component):
@@ -54,9 +55,7 @@ class CharacterGrams(Component):
         return self
 
     def count(self, tokens: Tokens, block: str, spaced: bool) -> Sparse:
-        counts = count_grams(tokens, block, spaced, self._columns)
-        counts.resize(len(tokens), len(self.buckets_))
-        return counts
+        return count_grams(tokens, block, spaced, self._columns, len(self.buckets_))
 
     @cached_property
     def _columns(self) -> Array:

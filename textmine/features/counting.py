@@ -9,9 +9,8 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse
+from ..arrays import Array, Sparse, sparse
 from . import kernels
 
 if TYPE_CHECKING:
@@ -39,8 +38,8 @@ def tally(ids: Array, bounds: Array, columns: Array, width: int) -> tuple[Sparse
     """Count the ids between each pair of bounds by their columns, and those that have none."""
     keys, unknown = kernels.cells(ids, bounds, columns)
     keys.sort()
-    rows = len(bounds) - 1
-    return csr_array(kernels.tally(keys, rows), shape=(rows, width)), unknown
+    data, indices, indptr = kernels.tally(keys, len(bounds) - 1)
+    return sparse(data, indices, indptr, width), unknown
 
 
 class TermCounter:

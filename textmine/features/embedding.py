@@ -1,30 +1,58 @@
 """Dense views of sparse matrices: products on threads, singular vectors, and clusters."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..arrays import Array, Sparse
+from ..arrays import Array, Lazy, Sparse, sparse
 from ..parallel import map_ordered
+
+kernels = Lazy("textmine.features.kernels")
 
 _OVERSAMPLING = 10
 _ENTRIES_PER_TASK = 200_000
 
 
-def product(x: Sparse, dense: Array) -> Array:
-    """`x @ dense` in single precision, for a CSR matrix, on all the workers."""
-    from .kernels import multiply_rows
-
-    if x.shape[1] != len(dense):
+def product(x: Sparse, other: Array | Sparse) -> Array:
+    """`x @ other`, dense and in single precision, for CSR matrices or a dense `other`."""
+    if x.shape[1] != other.shape[0]:
         raise ValueError("the matrices do not fit together")
-    dense = np.ascontiguousarray(dense, np.float32)
-    result = np.zeros((x.shape[0], dense.shape[1]), np.float32)
+    result = np.zeros((x.shape[0], other.shape[1]), np.float32)
+    if isinstance(other, np.ndarray):
+        kernel, other = kernels.multiply_rows, np.ascontiguousarray(other, np.float32)
+    else:
+        other = other.tocsr()
+        kernel, other = kernels.multiply_sparse_rows, (other.data, other.indices, other.indptr)
+    if len(x.data) <= _ENTRIES_PER_TASK:
+        kernel(x.data, x.indices, x.indptr, other, result)
+        return result
     cuts = np.unique([0, *x.indptr.searchsorted(range(0, x.nnz, _ENTRIES_PER_TASK)), x.shape[0]])
 
     def multiply(task: int) -> None:
         start, end = cuts[task], cuts[task + 1]
-        multiply_rows(x.data, x.indices, x.indptr[start : end + 1], dense, result[start:end])
+        kernel(x.data, x.indices, x.indptr[start : end + 1], other, result[start:end])
 
     list(map_ordered(multiply, range(len(cuts) - 1)))
     return result
+
+
+def side_by_side(blocks: Sequence[Sparse], weights: Array) -> Sparse:
+    """Like `scipy.sparse.hstack` of each CSR block times its weight, in single precision."""
+    size = sum(len(block.data) for block in blocks)
+    kind = np.int32 if size < 2**31 else np.int64
+    indptr = np.add.reduce([block.indptr for block in blocks], dtype=kind)
+    data, indices, places, width = (
+        np.empty(size, np.float32),
+        np.empty(size, kind),
+        indptr.copy(),
+        0,
+    )
+    for block, weight in zip(blocks, weights, strict=True):
+        kernels.append_rows(
+            block.data, block.indices, block.indptr, weight, width, data, indices, places
+        )
+        width += block.shape[1]
+    return sparse(data, indices, indptr, width)
 
 
 def singular_vectors(x: Sparse, count: int, seed: int, passes: int = 2) -> Array:

@@ -103,6 +103,36 @@ def multiply_rows(data: Array, indices: Array, indptr: Array, dense: Array, resu
 
 
 @kernel()
+def multiply_sparse_rows(
+    data: Array, indices: Array, indptr: Array, other: tuple[Array, Array, Array], result: Array
+) -> None:
+    """Add a CSR matrix times another to `result`."""
+    values, columns, bounds = other
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            for j in range(np.uint64(bounds[indices[i]]), np.uint64(bounds[indices[i] + 1])):
+                result[row, np.uint32(columns[j])] += np.float32(data[i]) * np.float32(values[j])
+
+
+@kernel()
+def append_rows(
+    data: Array,
+    indices: Array,
+    indptr: Array,
+    weight: float,
+    shift: int,
+    values: Array,
+    columns: Array,
+    places: Array,
+) -> None:
+    """Copy each row of a CSR matrix to its place in `values` and `columns`, and move that on."""
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            values[places[row]], columns[places[row]] = data[i] * weight, indices[i] + shift
+            places[row] += 1
+
+
+@kernel()
 def grams(
     codes: Array, offsets: Array, lower: Array, sizes: Array, most: int, buckets: int
 ) -> tuple[Array, Array]:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array, Sparse, document_counts
+from ..arrays import Array, Lazy, Sparse, document_counts, sparse
 from ..component import Component
+
+kernels = Lazy("textmine.features.kernels")
 
 
 class Tfidf(Component):
@@ -19,11 +21,9 @@ class Tfidf(Component):
         return self
 
     def transform(self, counts: Sparse) -> Sparse:
-        from .kernels import unit_rows
-
         if self.idf_.shape != counts.shape[1:]:
             raise ValueError("the counts have other columns than those fitted")
         weights = np.log(counts.data, dtype=np.float32)
         weights += 1
-        unit_rows(weights, counts.indices, counts.indptr, self.idf_)
-        return type(counts)((weights, counts.indices, counts.indptr), shape=counts.shape)
+        kernels.unit_rows(weights, counts.indices, counts.indptr, self.idf_)
+        return sparse(weights, counts.indices, counts.indptr, len(self.idf_))

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Lazy
 from ..component import Component, option
 from .blocks import Features
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
     from .shelf import Shelf
+
+
+counting = Lazy("textmine.features.counting")
 
 
 class Vocabulary(Component):
@@ -54,12 +57,10 @@ class Vocabulary(Component):
         return columns
 
     def count(self, tokens: Tokens) -> Features:
-        from .counting import count_terms
-
         def columns(terms: list[str]) -> Iterable[int]:
             return map(self._columns.get, terms, repeat(-1))
 
-        return Features(*count_terms(tokens, self, columns, len(self.terms_)))
+        return Features(*counting.count_terms(tokens, self, columns, len(self.terms_)))
 
     @cached_property
     def _columns(self) -> dict[str, int]:

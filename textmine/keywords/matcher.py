@@ -8,9 +8,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse, indicator
+from ..arrays import Array, Sparse, indicator, sparse
 from .alphabets import PARTIAL, Characters, Words
 from .kernels import OPENINGS, SKIP, walk
 from .syntax import parse
@@ -99,9 +98,10 @@ class Matcher:
         kept = kept[np.lexsort((-ends[kept], starts[kept]))]
         matches = Matches(rows[kept], patterns[kept], starts[kept], ends[kept], weights[kept])
         # In this order, a match lies inside another if an earlier, different span reaches as far.
-        new = np.diff(matches.starts, prepend=-1).astype(bool) | np.diff(
-            matches.ends, prepend=-1
-        ).astype(bool)
+        new = np.ones(len(kept), bool)
+        new[1:] = (matches.starts[1:] != matches.starts[:-1]) | (
+            matches.ends[1:] != matches.ends[:-1]
+        )
         span_ends = matches.ends[new]
         inside = span_ends <= np.maximum.accumulate(np.append(-1, span_ends))[:-1]
         matches.weights[inside[np.cumsum(new) - 1]] = PARTIAL
@@ -110,10 +110,14 @@ class Matcher:
     def count(self, tokens: Tokens) -> tuple[Sparse, Sparse]:
         """Documents by keywords, the matches' weight; documents by concepts, those excluded."""
         matches = self.find(tokens)
-        shape = len(tokens), len(self.patterns)
         bounds = matches.rows.searchsorted(np.arange(len(tokens) + 1)).astype(np.int32)
-        found = csr_array((matches.weights, matches.patterns, bounds), shape=shape)
-        counts, excluded = found @ self._columns, found @ self._barred
+        found = sparse(matches.weights, matches.patterns, bounds, len(self.patterns))
+        counts = found @ self._columns
+        excluded = (
+            found @ self._barred
+            if self._barred.nnz
+            else sparse(found.data[:0], bounds[:0], bounds * 0, self._barred.shape[1])
+        )
         if self._silenced.nnz:
             counts -= counts * (found @ self._silenced).sign()
             counts.eliminate_zeros()

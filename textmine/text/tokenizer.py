@@ -6,17 +6,20 @@ import re
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Lazy
 from ..component import Component, option
 from ..lines import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words
 from .tokens import Lexicon, Token, Tokens
+
+kernels, interning = Lazy("textmine.text.kernels"), Lazy("textmine.text.interning")
 
 _REMEMBERED = 500_000
 """A lexicon with more entries, or 20 times the characters, is replaced to keep memory flat."""
@@ -60,9 +63,7 @@ class Tokenizer(Component):
 
     def fold(self, codes: Array) -> Array:
         """Each character in its plain form."""
-        from .kernels import translate
-
-        return translate(codes, plain_characters())
+        return kernels.translate(codes, plain_characters())
 
     def normalise(self, forms: list[str]) -> list[str]:
         """Each form as it is looked up among the stop words."""
@@ -98,7 +99,7 @@ class Tokenizer(Component):
         return Tokens(codes, offsets, lexicon, ids, starts, ends)
 
     def _join(self, texts: Sequence[str]) -> tuple[Array, Array]:
-        offsets = np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
+        offsets = np.fromiter(accumulate((len(text) + 1 for text in texts), initial=0), np.int32)
         return self.fold(encode("\n".join([*texts, ""]))), offsets
 
     def _are_stop_words(self, words: list[str]) -> list[bool]:
@@ -125,13 +126,13 @@ class SpanTokenizer(Tokenizer):
         return words, self._are_stop_words(words)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        from .interning import Interner
-
         codes, offsets = self._join(texts)
         starts, ends = self.spans(codes)
         with self._lock:
             # Taken out while in use, so that an interruption cannot leave the two out of step.
-            interner, lexicon = self._memory.pop() if self._memory else (Interner(), Lexicon())
+            interner, lexicon = (
+                self._memory.pop() if self._memory else (interning.Interner(), Lexicon())
+            )
             ids, forms = interner.add(codes, starts, ends)
             if forms:
                 terms, stop = self.analyse(forms)

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..component import option
 from .characters import INVISIBLE, character_classes
 from .compounds import rules_for
-from .tokenizer import SpanTokenizer
+from .tokenizer import SpanTokenizer, interning, kernels
 
 _REMEMBERED = 100_000
 """Compounds kept between batches. Past this they are forgotten, so that memory stays flat."""
@@ -42,20 +42,17 @@ class WordTokenizer(SpanTokenizer):
         return found
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
-        from .interning import Interner
-        from .kernels import divide, word_spans
-
-        starts, ends, compound = word_spans(codes, character_classes())
+        starts, ends, compound = kernels.word_spans(codes, character_classes())
         if not compound.any():
             return starts, ends
-        ids, pieces = Interner().add(codes, starts[compound], ends[compound])
+        ids, pieces = interning.Interner().add(codes, starts[compound], ends[compound])
         if len(self._parts) > _REMEMBERED:
             vars(self).pop("_parts", None)
         known = self._parts
         parts = [known.get(piece) or self._packed(piece) for piece in pieces]
         bounds = np.cumsum([0, *map(len, parts)]) // 8
         flat = np.frombuffer(b"".join(parts), np.int32).reshape(-1, 2)
-        return divide(starts, ends, compound, ids, bounds, flat)
+        return kernels.divide(starts, ends, compound, ids, bounds, flat)
 
     def normalise(self, forms: list[str]) -> list[str]:
         text = _INVISIBLE.sub("", "\n".join(forms))  # All at once, which is far quicker.

@@ -24,6 +24,12 @@ from .parallel import as_worker, workers
 from .registry import LOCAL_PREFIX, import_file
 
 _WAIT_SECONDS = 60
+_LOCAL_SETTINGS = {
+    "distributed.worker.profile.enabled": False,  # Its thread would compete for the GIL.
+    # By Dask's default every batch's arrays go back to the system, which costs a fifth of the time.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+}
 
 
 class Cluster:
@@ -181,8 +187,7 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         warnings.filterwarnings("ignore", module="distributed")
         target: Any = scheduler
         if scheduler == "local":
-            # A profiler's thread in each worker would compete for the GIL.
-            stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+            stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
             target = stack.enter_context(
                 distributed.LocalCluster(
                     n_workers=workers(),

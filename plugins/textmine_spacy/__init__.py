@@ -49,7 +49,7 @@ class Spacy(Tokenizer):
         return {f"spaCy pipeline {self.pipeline}": self._nlp.meta["version"]}
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        with _running:
+        with _running, self._nlp.memory_zone():  # Or its vocabulary would keep every word.
             documents = self._nlp.pipe(map(self.plain, texts), batch_size=64)
             return self.assemble(texts, map(self._tokens, documents))
 

@@ -44,6 +44,20 @@ def ten_times(data, folder, corpus, part):
     return write(folder / f"{corpus}-10.{part}.jsonl", grown(rows, 10 * len(rows), 100))
 
 
+def subdivided(data, folder, corpus, parts):
+    """The training file with each label cut into that many by the text's length, and a sheet."""
+    import textmine
+
+    rows = documents(data / "corpora" / f"{corpus}.train.jsonl.gz")
+    keywords = defaultdict(set)
+    for row in rows:
+        row["labels"] = [label := f"{row['labels'][0]}-{len(row['text']) % parts}"]
+        keywords[label].add(max(row["text"].split()[-20:] or [label], key=len))
+    sheet = [{"label": k, "keywords": sorted(words)[:3]} for k, words in keywords.items()]
+    textmine.write_rows([sheet], path := folder / f"{corpus}-{parts}.csv")
+    return write(folder / f"{corpus}-{parts}.jsonl", rows), path
+
+
 def headlines(data, folder, count=1_000_000):
     """With an outlet and a time each, and without labels."""
     rows = documents(data / "corpora" / "thucnews-titles.test.jsonl.gz")

@@ -72,3 +72,15 @@ def test_each_line_of_a_feed_is_answered_as_it_arrives(folder, header, line, enc
             assert (feed.wait(60), feed.stderr.read()) == (143, b"")
         finally:
             feed.kill()
+
+
+@given(st.lists(TEXTS, max_size=5), st.sampled_from([None, 0, 2]), st.integers(1, 30))
+def test_a_json_array_is_read_item_by_item(tmp_path, monkeypatch, texts, indent, size):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", size)
+    rows = [{"text": text, "more": [1, {"a": "],"}]} for text in texts]
+    (path := tmp_path / "a.json").write_text(whole := json.dumps(rows, indent=indent))
+    assert list(read_rows(path, Layout(["text"]))) == list(enumerate(rows, 1))
+    for broken in (whole[:-1], whole + "[]", whole[:-1] + ",]"):
+        path.write_text(broken)
+        with pytest.raises(textmine.TextmineError, match="not valid JSON"):
+            list(read_rows(path, Layout(["text"])))

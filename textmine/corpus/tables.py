@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from .layout import TITLE_LINES, Layout, Row, Rows, WholeFile, cell_text, named_
 JSON_LINES, HTML = (".jsonl", ".ndjson"), (".html", ".htm")
 _ROWS = 1024
 _DECODER = msgspec.json.Decoder()
+_GAP, _RAW_DECODE = re.compile(r"\s*([\[,])\s*"), json.JSONDecoder().raw_decode
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?")
 _ANNIF = re.compile(r".*\t\s*(<[^<>\s]+:[^<>\s]+>\s*)+")
@@ -52,7 +54,9 @@ def read_table(path: Path, layout: Layout, line_by_line: bool = False) -> Iterat
     if extension in (".json", *JSON_LINES) or (
         not tabular and extension != ".txt" and _JSON.match(start)
     ):
-        return (_json_lines if is_json_lines(path, first) else _json)(blocks, layout)
+        if first.lstrip().startswith("["):
+            return _json_array(path, blocks, layout)
+        return (_json_lines if _is_json_lines(path, first) else _json)(blocks, layout)
     if layout.whole_files and extension != ".csv":
         if _FASTTEXT.search(first[:1000]):
             return _by_line(blocks, layout, _fasttext)
@@ -75,7 +79,7 @@ def read_table(path: Path, layout: Layout, line_by_line: bool = False) -> Iterat
     return iter([Rows([1], [WholeFile({layout.columns[0]: _joined(blocks)})])])
 
 
-def is_json_lines(path: Path, first: str) -> bool:
+def _is_json_lines(path: Path, first: str) -> bool:
     """Whether JSON with that first line has an object on each line."""
     return not first or (
         first.lstrip().startswith("{")
@@ -167,6 +171,26 @@ def _json(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
     return _listed(
         path, _unwrapped(value, layout) or [value] if isinstance(value, dict) else value, layout
     )
+
+
+def _json_array(path: Path, blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
+    """Item by item, so that the array is never held whole."""
+    text, line, number, sign = "", 1, 1, "["
+    for block in blocks:
+        text, place, items = text + "".join(block.lines()), 0, []
+        with suppress(ValueError, RecursionError):  # The item may go on in the next block.
+            while (gap := _GAP.match(text, place)) and gap[1] == sign:
+                item, place = _RAW_DECODE(text, gap.end())
+                items.append(item)
+                sign = ","
+        for rows in _listed(path, items, layout):
+            yield Rows(range(number, number := number + len(rows.rows)), rows.rows)
+        text, line = text[place:], line + text.count("\n", 0, place)
+        if len(text) > DOCUMENT_CHARACTERS:
+            break
+    # All that may be left is the closing bracket. Anything else is named by the parser.
+    if len(_parse(path, line, text if sign == "[" else f"[[]{text}")) > (sign == ","):
+        raise TextmineError(f"{shown(path)}, line {line}: {TOO_LONG}")
 
 
 def _listed(path: Path, rows: Any, layout: Layout) -> Iterator[Rows]:

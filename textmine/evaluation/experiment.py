@@ -251,17 +251,18 @@ class Experiment:
             if self._fixed:  # Nor may it learn from the unlabelled text of the future.
                 unlabelled = unlabelled[self._days[unlabelled] < self._days[test].min()]
         depth = max(metric.depth for metric in self.recipe.metrics)
-        trainers: dict[frozenset[str], tuple[Trainer, Training]] = {}
+        trainers: dict[frozenset[str], Trainer] = {}
+        views: dict[frozenset[str], Training] = {}
         result = Round([], None, len(train), test)
         for pair in self.recipe.pairs:
             if (needs := frozenset(pair.model.needs) - {"labels"}) not in trainers:
-                trainer = Trainer(self.recipe, dataset, train, unlabelled, needs)
-                trainers[needs] = trainer, trainer.view(test)
-            trainer, held_out = trainers[needs]
+                trainers[needs] = Trainer(self.recipe, dataset, train, unlabelled, needs)
+            trainer = trainers[needs]
             saved = test is dataset.test and size is None and pair is self.recipe.pairs[0]
             pipeline, fit_seconds = trainer.fit(
                 pair, saved or any(m.reads_scores for m in self.recipe.metrics)
             )
+            held_out = views[needs] = views.get(needs) or trainer.view(test)
             start = perf_counter()
             ranking = pipeline.rank(held_out.features, depth)
             outcome = trainer.outcome(test, ranking)

@@ -5,6 +5,7 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from ..component import REQUIRED, Option, Options, alternatives, options_of, summary
+from ..focus import Focus
 from ..hookspecs import HOOKS
 from ..pair import Pair
 from ..registry import Registry
@@ -86,6 +87,7 @@ def _type(cls: Any, spec: Option) -> list[dict[str, Any]]:
         shorthands: dict[type, Any] = {
             Pair: {"$ref": "#/definitions/model"},
             Ontology: {"type": "string"},
+            Focus: _option(options_of(Focus)["keywords"]),
         }
         return [_mapping(cls), *filter(None, [shorthands.get(cls)])]
     return [{}]

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -24,6 +24,7 @@ from .parallel import as_worker, workers
 from .registry import LOCAL_PREFIX, import_file
 
 _WAIT_SECONDS = 60
+_MERGED = 8
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # Its thread would compete for the GIL.
     # By Dask's default every batch's arrays go back to the system, which costs a fifth of the time.
@@ -40,11 +41,29 @@ class Cluster:
         self._jobs: set[str] = set()
         self.threads = sum(client.nthreads().values())
 
-    def map(self, function: Callable[..., Any], *arguments: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """Like `map`. The first calls are under way as soon as this returns."""
+        return self.starmap(function, zip(items))
+
+    def starmap(self, function: Callable[..., Any], calls: Iterable[Any]) -> Iterator[Any]:
         job = self._register(function)
-        tasks = ([self._submit(job, *each)] for each in zip(*arguments, strict=True))
+        tasks = ([self._submit(job, *arguments)] for arguments in calls)
         return map(itemgetter(0), self._results(self._started(tasks), tasks, job))
+
+    def reduce(
+        self, merge: Callable[[Any, Any], Any], function: Callable[..., Any], calls: Iterable[Any]
+    ) -> Any:
+        """All the calls' results merged, in a tree on the workers."""
+        job = self._register(function)
+        futures = [self._submit(job, *arguments) for arguments in calls]
+        while len(futures) > 1:
+            groups = (futures[i : i + _MERGED] for i in range(0, len(futures), _MERGED))
+            futures = [self._client.submit(reduce, merge, group, pure=False) for group in groups]
+        return next(map(itemgetter(0), list(self._results(deque([futures]), iter(()), job))))
+
+    def later(self, function: Callable[[Any], Any], futures: list[Any]) -> list[Any]:
+        """A future of the result for each future."""
+        return list(map(partial(self._submit, self._register(function)), futures))
 
     def keep(
         self, count: int, function: Callable[[Any], Any], items: Iterable[Any]

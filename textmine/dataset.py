@@ -17,7 +17,7 @@ from .corpus.labels import label_ids, label_key
 from .corpus.layout import column_key
 from .corpus.shards import map_shards
 from .errors import choices, some
-from .features.shelf import Held, Shelf
+from .features.shelf import Shelf
 from .features.spellings import Spellings
 from .features.stack import RowStack
 from .keywords.matcher import Matcher
@@ -117,6 +117,8 @@ class Dataset:
             raise recipe.error(
                 ("evaluate", "split_by"), f"no column is named {dates!r}. {choices(dates, columns)}"
             )
+        if cluster:
+            self.counts.change_held(reader.counter.renumbering())
         for shelf in (self.counts, *self.grams.values()):
             shelf.close()
         self._label_sets, self._kinds = list(label_sets), np.concatenate(kinds)
@@ -134,14 +136,10 @@ class Dataset:
             for (found, terms, sizes), *futures in map_shards(
                 partial(reader.shard, test), corpus, cluster, keep, numbered=False
             ):
-                rows, columns = (
-                    sum(len(facts.labels) for facts in found),
-                    reader.counter.merge(terms),
-                )
+                reader.counter.merge(terms)
+                rows = sum(len(facts.labels) for facts in found)
                 for shelf, future, size in zip(shelves, futures, sizes, strict=True):
-                    shelf.add_held(
-                        cluster, Held(future, columns if shelf is self.counts else None), rows, size
-                    )
+                    shelf.add_held(cluster, future, rows, size)
                 yield from found
             return
 

@@ -72,14 +72,12 @@ class Reader:
         return facts, [self.counter.count(tokens), *grams], tokens
 
     def shard(self, test: bool, batches: Iterable[Batch]) -> list[Any]:
-        """The facts, the sorted terms and each matrix's size; then the matrices, for a shelf.
-
-        Sorted terms number the columns alike on whichever worker counts the shard, even twice.
-        """
+        """The facts, the new terms and each matrix's size; then the matrices, for the shelves."""
         found = [self.batch(test, batch)[:2] for batch in batches]
         blocks = [
             packed([matrices[i] for _, matrices in found]) for i in range(1 + len(self.grams))
         ]
-        terms, columns = self.counter.sorted(blocks[0][1])
-        blocks[0] = blocks[0][0], columns, blocks[0][2]
-        return [([facts for facts, _ in found], terms, [len(b[0]) for b in blocks]), *blocks]
+        data, indices, indptr = blocks[0]
+        new, terms, indices = self.counter.part(indices)
+        told = [facts for facts, _ in found], new, [len(block[0]) for block in blocks]
+        return [told, (terms, data, indices, indptr), *blocks[1:]]

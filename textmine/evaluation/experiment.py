@@ -88,8 +88,7 @@ class Experiment:
         sized = [(size, number) for size in sizes for number in range(recipe.evaluate.rounds)]
         plan = [*((None, number) for number in range(self.rounds)), *sized]
         # The first round stays here, since the report looks into its models.
-        spread = cluster.map if cluster else map
-        others = spread(self.round, *zip(*plan[1:], strict=True)) if plan[1:] else ()
+        others = (cluster.starmap if cluster and plan[1:] else starmap)(self.round, plan[1:])
         found = chain(starmap(self.round, plan[:1]), others)
         rounds: dict[int | None, list[Round]] = {None: []}
         for (size, _), each in zip(track(plan, "Evaluating"), found, strict=True):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import marshal
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import count
+from functools import cached_property, partial
+from itertools import count, islice
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,6 +52,8 @@ class TermCounter:
 
     def __init__(self) -> None:
         self._columns: dict[str, int] = defaultdict(count().__next__)
+        self._told: list[str] = []
+        self._lock = Lock()
 
     @property
     def terms(self) -> Array:
@@ -60,18 +64,49 @@ class TermCounter:
         """Columns are private to a process, so a copy starts afresh."""
         return TermCounter, ()
 
-    def sorted(self, columns: Array) -> tuple[list[str], Array]:
-        """The terms that some columns stand for, in order, and the columns as places among them."""
-        every, places = list(self._columns), np.zeros(columns.max(initial=0) + 1, np.int32)
+    def part(self, columns: Array) -> tuple[list[str], bytes, Array]:
+        """For some counts that stay on a worker: the terms met since the last call; their own
+        terms, packed; and their columns as places among those.
+        """
+        with self._lock:
+            new = list(islice(self._columns, len(self._told), None))  # One step, under the GIL.
+            self._told += new
+        places = np.zeros(columns.max(initial=0) + 1, np.int32)
         places[columns] = 1
-        used = sorted(np.flatnonzero(places).tolist(), key=every.__getitem__)
+        used = np.flatnonzero(places)
         places[used] = np.arange(len(used))
-        return [every[column] for column in used], places[columns]
+        return (
+            new,
+            marshal.dumps(list(map(self._told.__getitem__, used.tolist())), 2),
+            places[columns],
+        )
 
-    def merge(self, terms: list[str]) -> Array:
-        """Our column for each term of another counter."""
-        return np.fromiter(map(self._columns.__getitem__, terms), np.int32, len(terms))
+    def merge(self, terms: list[str]) -> None:
+        """Give columns to the terms that another counter met."""
+        deque(map(self._columns.__getitem__, terms), 0)
+
+    def renumbering(self) -> Renumbering:
+        return Renumbering(list(self._columns))
 
     def count(self, tokens: Tokens) -> Sparse:
         columns = partial(map, self._columns.__getitem__)
         return count_terms(tokens, self, columns, np.iinfo(np.int32).max)[0]
+
+
+class Renumbering:
+    """Moves what `TermCounter.part` left on a worker to the columns of the whole corpus."""
+
+    def __init__(self, terms: list[str]) -> None:
+        self._terms = marshal.dumps(terms, 2)
+
+    def __call__(self, part: tuple[bytes, Array, Array, Array]) -> tuple[Array, Array, Array]:
+        terms, data, indices, indptr = part
+        return (
+            data,
+            np.fromiter(map(self._columns.__getitem__, marshal.loads(terms)), np.int32)[indices],
+            indptr,
+        )
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return dict(zip(marshal.loads(self._terms), count()))

@@ -5,11 +5,10 @@ from __future__ import annotations
 import pickle
 import weakref
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from itertools import tee
+from functools import cached_property, partial, reduce
 from tempfile import TemporaryFile
 from threading import Lock
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,20 +26,13 @@ _PART = 1 << 19
 Csr = tuple[Array, Array, Array]
 
 
-class Held(NamedTuple):
-    """A part that a cluster's worker holds, with its own columns if `columns` has ours for them."""
-
-    future: Any
-    columns: Array | None
-
-
 class Shelf:
     """Documents by columns. Whatever reads it goes through the parts once, on the workers."""
 
     def __init__(self) -> None:
         self.entries = 0
-        self._parts: list[Csr | Held | int] = []
-        """Each is here, on a worker, or at a place in the file."""
+        self._parts: list[Any] = []
+        """Each is a matrix, a place in the file, or a future on a cluster's worker."""
         self._bounds = [0]
         self._waiting: list[Sparse] = []
         self._shelved = 0
@@ -54,10 +46,14 @@ class Shelf:
         if self.entries - self._shelved >= _PART:
             self.close()
 
-    def add_held(self, cluster: Any, part: Held, rows: int, entries: int) -> None:
+    def add_held(self, cluster: Any, future: Any, rows: int, entries: int) -> None:
+        """Rows that stay on a worker."""
         self._cluster, self.entries = cluster, self.entries + entries
-        self._parts.append(part)
+        self._parts.append(future)
         self._bounds.append(self._bounds[-1] + rows)
+
+    def change_held(self, function: Callable[[Any], Csr]) -> None:
+        self._parts = self._cluster.later(function, self._parts)
 
     def close(self) -> Shelf:
         """Put away the last rows that were added."""
@@ -80,10 +76,7 @@ class Shelf:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has every part in memory."""
-        parts = [
-            _renumbered(p.future.result(), p.columns) if isinstance(p, Held) else self._load(p)
-            for p in self._parts
-        ]
+        parts = [part.result() if self._cluster else self._load(part) for part in self._parts]
         return {"entries": self.entries, "_parts": parts, "_bounds": self._bounds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -91,30 +84,24 @@ class Shelf:
 
     def map(self, function: Callable[..., Any], rows: Array, *beside: Any) -> Iterator[Any]:
         """`function(part, rows, *beside)` for each part, with its share of the sorted rows."""
-        cuts = rows.searchsorted(self._bounds).tolist()
-        items: Iterator[Any] = (
-            (part, rows[a:b] - start, *(each[a:b] for each in beside))
-            for part, start, a, b in zip(self._parts, self._bounds, cuts, cuts[1:], strict=False)
-            if a < b
-        )
+        items = self._calls(rows, beside)
         if self._cluster:
-            futures, rests = tee(items)
-            return self._cluster.map(
-                partial(_on_worker, function),
-                (item[0].future for item in futures),
-                ((item[0].columns, *item[1:]) for item in rests),
-            )
+            return self._cluster.starmap(function, items)
         return map_ordered(lambda item: function(self._load(item[0]), *item[1:]), items)
+
+    def sum(self, function: Callable[..., tuple[Any, ...]], rows: Array, *beside: Any) -> Any:
+        """The results of `map`, added up item by item."""
+        if self._cluster:
+            return self._cluster.reduce(_added, function, self._calls(rows, beside))
+        return reduce(_added, self.map(function, rows, *beside))
 
     def totals(self, rows: Array, width: int) -> Array:
         """Over some rows: each column's number of entries, and their sum."""
+        if self._cluster and len(rows):
+            return self.sum(partial(_totals, width), rows)[0].toarray()
         totals = np.zeros((width, 2), np.int64)
-        if self._cluster:
-            for used, own in self.map(partial(_used_totals, width), rows):
-                totals[used] += own
-        else:  # In place, since a part may be much smaller than the table.
-            for part, own in self.map(lambda *both: both, rows):
-                kernels.add_totals(part, own, totals)
+        for part, own in self.map(lambda *both: both, rows):  # In place: a part may be small.
+            kernels.add_totals(part, own, totals)
         return totals.T
 
     def select(self, rows: Array, columns: Array, width: int) -> Shelved:
@@ -122,6 +109,12 @@ class Shelf:
         places = np.full(width, kernels.UNKNOWN, np.int32)
         places[columns] = np.arange(len(columns))
         return Shelved(self, rows, places, len(columns))
+
+    def _calls(self, rows: Array, beside: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+        cuts = rows.searchsorted(self._bounds).tolist()
+        for part, start, a, b in zip(self._parts, self._bounds, cuts, cuts[1:], strict=False):
+            if a < b:
+                yield part, rows[a:b] - start, *(each[a:b] for each in beside)
 
     def _load(self, part: Any) -> Csr:
         if isinstance(part, int) and self._file:
@@ -165,11 +158,7 @@ class Shelved(Features):
             return super().summed(function, labels)
         order = np.argsort(self._rows, kind="stable")
         summarise = partial(_summarised, function, self._places, self._width)
-        parts = self._shelf.map(summarise, self._rows[order], labels[order])
-        total = next(parts)
-        for part in parts:
-            total = tuple(a + b for a, b in zip(total, part, strict=True))
-        return total
+        return self._shelf.sum(summarise, self._rows[order], labels[order])
 
     def release(self) -> None:
         vars(self).pop("loaded", None)
@@ -187,17 +176,13 @@ def packed(matrices: list[Sparse]) -> Csr:
     )
 
 
-def _renumbered(part: Csr, columns: Array | None) -> Csr:
-    return part if columns is None else (part[0], columns[part[1]], part[2])
+def _added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(a + b for a, b in zip(first, second, strict=True))
 
 
-def _on_worker(function: Callable[..., Any], part: Csr, rest: Any) -> Any:
-    return function(_renumbered(part, rest[0]), *rest[1:])
-
-
-def _used_totals(width: int, part: Csr, rows: Array) -> tuple[Array, Array]:
+def _totals(width: int, part: Csr, rows: Array) -> tuple[Sparse]:
     kernels.add_totals(part, rows, totals := np.zeros((width, 2), np.int64))
-    return (used := np.flatnonzero(totals[:, 0])), totals[used]
+    return (csr_array(totals.T),)
 
 
 def _selected(places: Array, width: int, sort: bool, part: Csr, rows: Array) -> Features:

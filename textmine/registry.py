@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import pickle
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,11 +51,10 @@ class Registry:
         self._manager = pluggy.PluginManager("textmine")
         self._manager.add_hookspecs(Hooks)
         self.entries["classifier"][Direct.name] = [Entry(Direct, Plugin("textmine", __version__))]
-        versions: dict[Any, str] = {}
-        for point in entry_points(group="textmine"):
-            if point.dist not in versions:  # Reading a version parses the package's metadata.
-                versions[point.dist] = point.dist.version if point.dist else ""
-            self._load(Plugin(point.module, versions[point.dist]), point.load)
+        folders = [Path(place).absolute() for place in sys.path if os.path.isdir(place or ".")]
+        stamps = tuple((folder, folder.stat().st_mtime_ns) for folder in folders)
+        for plugin, point in _installed(stamps):
+            self._load(plugin, point.load)
         for path in map(Path, files):
             if not self._load(Plugin(path.name), partial(import_file, path)):
                 raise TextmineError(f"{path}: the plugin failed to load: {self.faults[path.name]}")
@@ -125,6 +125,14 @@ class Registry:
                 raise TypeError(f"{component.__name__} has no name")
             options_of(component)
         return components
+
+
+@lru_cache(1)
+def _installed(stamps: Any) -> list[tuple[Plugin, Any]]:
+    """Looked for again only once a folder of packages has changed."""
+    points = entry_points(group="textmine")
+    versions = {dist: dist.version if dist else "" for dist in {point.dist for point in points}}
+    return [(Plugin(point.module, versions[point.dist]), point) for point in points]
 
 
 def import_file(path: Path) -> Any:

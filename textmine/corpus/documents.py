@@ -13,6 +13,7 @@ from functools import cache, partial
 from itertools import accumulate, chain
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from types import NoneType
 from typing import Any, NamedTuple, TypeVar
 
 from ..component import Options, option
@@ -252,8 +253,9 @@ def _cell(value: Any, role: str) -> str:
 
 
 def _strings(values: list[Any], role: str, rows: Rows, place: str) -> list[str]:
-    if set(map(type, values)) == {str}:
-        return values
+    kinds = set(map(type, values))
+    if kinds in ({str}, {NoneType}):
+        return values if str in kinds else [""] * len(values)
     return _converted(values, partial(_cell, role=role), rows, place)
 
 

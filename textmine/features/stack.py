@@ -14,7 +14,7 @@ class RowStack:
     """Like `scipy.sparse.vstack`, but each part can be freed as soon as it is added."""
 
     def __init__(self, dtype: type = np.int32, room: int = 0) -> None:
-        self._data: Array = np.empty(max(_RESERVED, min(room, 1 << 28)), dtype)
+        self._data: Array = np.empty(min(room, 1 << 28) or _RESERVED, dtype)
         self._indices = np.empty(len(self._data), np.int32)
         self._size = 0
         self._lengths = [np.zeros(1, np.int32)]

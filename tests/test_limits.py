@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from xlsxwriter import Workbook
 
 import textmine
 from support import cli, json_lines, process, write_csv, write_jsonl
@@ -28,6 +29,11 @@ def capped(*arguments):
         preexec_fn=cap,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TEXTMINE_WORKERS": "2"},
     )
+
+
+def far_cell(path):
+    with Workbook(path) as book:
+        book.add_worksheet().write_column("XFD999999", ["text", "stray"])
 
 
 def zip_bomb(path, member):
@@ -54,6 +60,7 @@ ENTITIES = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
         ),
         ("init", "a.csv.gz", lambda p: p.write_bytes(BOMB), "50,000,000 characters"),
         ("init", "a.xlsx.gz", lambda p: p.write_bytes(BOMB), "unpacks to over"),
+        ("init", "a.xlsx", lambda p: far_cell(p), "reaches cell XFD1000000"),
         ("init", "a.xlsx", lambda p: zip_bomb(p, "xl/sharedStrings.xml"), "unpacks to over"),
         ("run", "a.yaml", lambda p: p.write_text("a: " + "[" * 100_000), "nested too deeply"),
         ("run", "a.yaml", lambda p: p.write_text("- a\n" * 300_000), "at most 1,000,000"),

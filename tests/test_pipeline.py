@@ -34,7 +34,7 @@ def test_scores_depend_on_the_text_alone(folder, pair, monkeypatch):
     pipeline = train(**pair)
     alone = pipeline.predict([text], top=3)[0]
     assert alone["scores"] == sorted(alone["scores"], reverse=True)
-    monkeypatch.setattr("textmine.corpus.documents.BATCH_DOCUMENTS", 7)
+    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 7)
     for workers in ("1", "4"):
         monkeypatch.setenv("TEXTMINE_WORKERS", workers)
         train(**pair).save(f"{workers}.textmine")

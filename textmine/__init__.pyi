@@ -1,5 +1,4 @@
 from .arrays import Array as Array
-from .arrays import Lazy as Lazy
 from .arrays import Sparse as Sparse
 from .arrays import document_counts as document_counts
 from .arrays import indicator as indicator
@@ -12,26 +11,36 @@ from .contracts import Classifier as Classifier
 from .contracts import Metric as Metric
 from .contracts import Mixtures as Mixtures
 from .contracts import Model as Model
+from .contracts import Suggests as Suggests
 from .contracts import Table as Table
 from .contracts import TopicWords as TopicWords
 from .contracts import Training as Training
 from .corpus.layout import Layout as Layout
 from .corpus.tables import read_rows as read_rows
 from .corpus.writers import write_rows as write_rows
+from .decision.logistic import Logistic as Logistic
+from .decision.scales import best_columns as best_columns
+from .decision.scales import evidence as evidence
 from .errors import TextmineError as TextmineError
 from .evaluation.outcome import Outcome as Outcome
 from .features.blocks import Features as Features
+from .features.embedding import k_means as k_means
+from .features.embedding import product as product
+from .features.embedding import side_by_side as side_by_side
+from .features.embedding import singular_vectors as singular_vectors
+from .features.embedding import unit as unit
 from .features.term_table import TermTable as TermTable
 from .features.tfidf import Tfidf as Tfidf
 from .files import open_bytes as open_bytes
 from .files import packing as packing
 from .hookspecs import hookimpl as hookimpl
+from .lazy import Lazy as Lazy
 from .lines import read_lines as read_lines
 from .pair import Pair as Pair
 from .parallel import map_ordered as map_ordered
 from .pipeline import Pipeline as Pipeline
-from .pipeline import Prediction as Prediction
 from .pipeline import load as load
+from .prediction import Prediction as Prediction
 from .taxonomy.concepts import Concept as Concept
 from .taxonomy.concepts import OntologyLoader as OntologyLoader
 from .taxonomy.taxonomy import Taxonomy as Taxonomy
@@ -48,12 +57,3 @@ from .text.words import WordTokenizer as WordTokenizer
 from .training import train as train
 
 __version__: str
-from .contracts import Suggests as Suggests
-from .decision.logistic import Logistic as Logistic
-from .decision.scales import best_columns as best_columns
-from .decision.scales import evidence as evidence
-from .features.embedding import k_means as k_means
-from .features.embedding import product as product
-from .features.embedding import side_by_side as side_by_side
-from .features.embedding import singular_vectors as singular_vectors
-from .features.embedding import unit as unit

@@ -4,7 +4,6 @@ import ctypes
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -71,15 +70,3 @@ def release_memory() -> None:
     """Hand freed memory back to the system. glibc would keep what each finished thread used."""
     with suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
-
-
-class Lazy:
-    """A module of kernels that is imported when first used, since numba is slow to load."""
-
-    def __init__(self, module: str) -> None:
-        self._module = module
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return vars(self).setdefault(name, getattr(import_module(self._module), name))

@@ -66,13 +66,13 @@ class Cluster:
         return list(map(partial(self._submit, self._register(function)), futures))
 
     def keep(
-        self, count: int, function: Callable[[Any], Any], items: Iterable[Any]
+        self, count: int, function: Callable[[Any, int], Any], items: Iterable[Any]
     ) -> Iterator[Any]:
-        """`function` gives a result and `count` more, which stay on the worker as futures."""
+        """`function(item, its number)` gives a result, then `count` more that stay on the worker."""
         job = self._register(function)  # It stays, in case what is kept has to be made again.
         tasks = (
             [self._client.submit(itemgetter(i), whole, pure=False) for i in range(1 + count)]
-            for whole in map(partial(self._submit, job), items)
+            for whole in (self._submit(job, item, number) for number, item in enumerate(items))
         )
         return self._results(self._started(tasks), tasks)
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .arrays import Array, Sparse, indicator
-from .corpus.documents import Batch, Corpus, Document
+from .corpus.corpus import Corpus
+from .corpus.documents import Batch, Document
 from .corpus.labels import label_ids, label_key
 from .corpus.layout import column_key
 from .corpus.shards import map_shards

@@ -1,4 +1,4 @@
-"""The one exception for mistakes that a user can mend."""
+"""The one exception for mistakes that a user can mend, and users' text as messages show it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -49,6 +49,10 @@ class Block(NamedTuple):
                 raise _undecodable(self.path, number, "utf-8") from None
         return lines
 
+    def filled_lines(self) -> dict[int, str]:
+        """Those that are not blank, by number."""
+        return {n: line for n, line in zip(self.numbers, self.lines(), strict=True) if line.strip()}
+
 
 def read_lines(path: Path, encoding: str | None = None, language: str = "") -> Iterator[str]:
     """The lines of a text file, each ending with a line feed if it had any line ending."""

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, compress, pairwise
-from operator import not_
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NotRequired, TypedDict, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,12 +19,11 @@ from . import store
 from .arrays import Array
 from .component import Component, settings
 from .contracts import Metric
-from .corpus.documents import Batch, Columns, Corpus
+from .corpus.corpus import Corpus
+from .corpus.documents import Columns
 from .corpus.labels import label_key
-from .corpus.layout import Row
 from .corpus.markup import html_text
 from .corpus.sources import Source as CorpusSource
-from .corpus.writers import free_name
 from .decision.rules import Decision, Ranking
 from .errors import TextmineError, choices
 from .explanation import explain, in_markup
@@ -33,10 +31,11 @@ from .features.blocks import Features
 from .features.characters import CharacterGrams
 from .features.vocabulary import Vocabulary
 from .files import locate, replacing
-from .focus import UNMENTIONED, Focus, Passages
+from .focus import Focus, Passages
 from .limits import DOCUMENT_CHARACTERS, TOO_LONG
 from .pair import Pair
 from .parallel import map_ordered
+from .prediction import Prediction, predictions
 from .recipe.builder import Builder
 from .recipe.source import Source
 from .registry import Registry
@@ -45,21 +44,6 @@ from .text.tokens import Tokens
 
 _SCORED_CELLS = 1 << 22
 _SCORED_ROWS = 1 << 13
-
-
-class Prediction(TypedDict):
-    """The answer for one document, best label first. With no label, `note` says why."""
-
-    id: str
-    labels: list[str]
-    names: list[str]
-    scores: list[float]
-    note: NotRequired[str]
-    calibrated: NotRequired[bool]
-    """Present, and false, if the scores are not probabilities."""
-
-
-_KEYS = Prediction.__annotations__
 
 
 class Pipeline(Component):
@@ -114,42 +98,6 @@ class Pipeline(Component):
         found = explain(self, plain, None if label is None else self.number(label), words)
         return {**prediction, **in_markup(found, plain, text)}
 
-    def corpus(self, sources: Sequence[CorpusSource], **given: Any) -> Corpus:
-        """Documents, with the columns that the model was trained on unless others are given."""
-        data = self.recipe_["data"]
-        own = {name: data[name] for name in ("text", "id", "labels", "html") if name in data}
-        columns = Columns(**own | {k: v for k, v in given.items() if v not in (None, [])})
-        return Corpus(sources, columns.checked(), self.tokenizer_.language)
-
-    def rows(
-        self,
-        batch: Batch,
-        top: int | None = None,
-        explained: bool = False,
-        column: str | None = None,
-    ) -> list[Row]:
-        """A batch's predictions, each with its document's own columns, or as one more `column`."""
-        rows: list[Any] = self.answer(batch.ids, batch.texts, top)
-        for row, text, own in (
-            zip(rows, batch.texts, batch.columns, strict=True) if explained else ()
-        ):
-            label = self.number(row["labels"][0]) if row["labels"] else None
-            markup = (v for v in own.values() if type(v) is str and _has_text(v, text))
-            found = explain(self, text, label, 10)
-            row["explanation"] = (
-                found if text in own.values() else in_markup(found, text, next(markup, text))
-            )
-        ours = {*_KEYS, *["explanation"] * explained}
-        if column:
-            rows = [{"id": r["id"], column: r["names"]} for r in rows]
-            ours = {"id", column.lower()}
-        names = set().union(*batch.columns)
-        clashes = [name for name in names if name.lower() in ours]
-        renamed = {name: free_name(name, names) for name in clashes}
-        for row, own in zip(rows, batch.columns, strict=True):
-            row |= {renamed.get(k, k): v for k, v in own.items()} if renamed else own
-        return rows
-
     def with_decision(self, **options: Any) -> Pipeline:
         """A copy with some keys of the recipe's `decision` changed. It shares the model."""
         values = settings(self.decision_)
@@ -170,6 +118,46 @@ class Pipeline(Component):
         )
         return pipeline
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that holds the whole pipeline."""
+        with replacing(locate(path)) as file:
+            store.write(self, file, self._registry)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The start of the SHA-256 of the model's file."""
+        store.write(self, file := io.BytesIO(), self._registry)
+        return store.fingerprint(file)
+
+    def corpus(self, sources: Sequence[CorpusSource], **given: Any) -> Corpus:
+        """Documents, with the columns that the model was trained on unless others are given."""
+        data = self.recipe_["data"]
+        own = {name: data[name] for name in ("text", "id", "labels", "html") if name in data}
+        columns = Columns(**own | {k: v for k, v in given.items() if v not in (None, [])})
+        return Corpus(sources, columns.checked(), self.tokenizer_.language)
+
+    def plain(self, text: str) -> str:
+        """A text as a corpus would give it."""
+        if len(text) > DOCUMENT_CHARACTERS:
+            raise TextmineError(f"the text: {TOO_LONG}")
+        return html_text(text) if self.recipe_["data"].get("html") else text
+
+    def answer(
+        self, ids: Sequence[str], texts: list[str], top: int | None = None
+    ) -> list[Prediction]:
+        """The predictions for one batch of plain texts."""
+        if top is not None and top < 1:
+            raise ValueError("top must be 1 or more")
+        read = self.focused(texts)
+        tokens = self.tokenizer_.tokenize(read)
+        features = self.features(tokens)
+        ranking = self.rank(features, top or 1)
+        return predictions(self, ids, texts, read, features, ranking, top)
+
+    def focused(self, texts: list[str]) -> list[str]:
+        """What the model reads of each text."""
+        return self.passages.texts(texts) if self.passages else texts
+
     def features(self, tokens: Tokens) -> Features:
         """What the model sees of a batch."""
         blocks = {
@@ -181,10 +169,12 @@ class Pipeline(Component):
         features = self.vocabulary_.count(tokens)
         return replace(features, **blocks) if blocks else features
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that holds the whole pipeline."""
-        with replacing(locate(path)) as file:
-            store.write(self, file, self._registry)
+    def scores(self, features: Features) -> Array:
+        """Documents by labels, on the pair's scale, before any calibration."""
+        scores = self.pair_.score(features)
+        if features.excluded is not None and features.excluded.nnz:
+            scores[features.excluded.nonzero()] = self.pair_.lowest
+        return scores
 
     def rank(self, features: Features, depth: int = 1) -> Ranking:
         """Score and decide, a slice at a time: scores are dense, and labels may be thousands."""
@@ -230,18 +220,9 @@ class Pipeline(Component):
         return " ".join([*focus, *self.names_[:5], *self.vocabulary_.terms_[-20:]])
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        loose = {
-            label_key(s): k for names in (self.names_, self.labels_) for k, s in enumerate(names)
-        }
-        return loose | {label: k for k, label in enumerate(self.labels_)}
-
-    def scores(self, features: Features) -> Array:
-        """Documents by labels, on the pair's scale, before any calibration."""
-        scores = self.pair_.score(features)
-        if features.excluded is not None and features.excluded.nnz:
-            scores[features.excluded.nonzero()] = self.pair_.lowest
-        return scores
+    def passages(self) -> Passages | None:
+        focus = self.recipe_.get("focus")
+        return Passages(Focus(**focus), self.tokenizer_) if focus else None
 
     @cached_property
     def _matcher(self) -> Any:
@@ -249,55 +230,12 @@ class Pipeline(Component):
 
         return Matcher(**self.keywords_ or {}, tokenizer=self.tokenizer_)
 
-    def plain(self, text: str) -> str:
-        """A text as a corpus would give it."""
-        if len(text) > DOCUMENT_CHARACTERS:
-            raise TextmineError(f"the text: {TOO_LONG}")
-        return html_text(text) if self.recipe_["data"].get("html") else text
-
-    def focused(self, texts: list[str]) -> list[str]:
-        """What the model reads of each text."""
-        return self.passages.texts(texts) if self.passages else texts
-
     @cached_property
-    def passages(self) -> Passages | None:
-        focus = self.recipe_.get("focus")
-        return Passages(Focus(**focus), self.tokenizer_) if focus else None
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """The start of the SHA-256 of the model's file."""
-        store.write(self, file := io.BytesIO(), self._registry)
-        return store.fingerprint(file)
-
-    def answer(
-        self, ids: Sequence[str], texts: list[str], top: int | None = None
-    ) -> list[Prediction]:
-        """The predictions for one batch of plain texts."""
-        if top is not None and top < 1:
-            raise ValueError("top must be 1 or more")
-        read = self.focused(texts)
-        tokens = self.tokenizer_.tokenize(read)
-        features = self.features(tokens)
-        ranking = self.rank(features, top or 1)
-        given = (
-            (ranking.labels >= 0) & (np.arange(ranking.labels.shape[1]) < top)
-            if top
-            else ranking.chosen
-        )
-        labels = ranking.labels[given].tolist()
-        found, names = (list(map(own.__getitem__, labels)) for own in (self.labels_, self.names_))
-        scores = ranking.confidence[given].round(4).tolist()
-        counts = given.sum(axis=1).tolist()
-        predictions: list[Prediction] = [
-            {"id": i, "labels": found[a:b], "names": names[a:b], "scores": scores[a:b]}
-            for i, (a, b) in zip(ids, pairwise(accumulate(counts, initial=0)), strict=True)
-        ]
-        for row in compress(range(len(counts)), map(not_, counts)):
-            predictions[row]["note"] = _why(texts[row], read[row], features, ranking, row)
-        for prediction in () if self.decision_.calibration_ else predictions:
-            prediction["calibrated"] = False
-        return predictions
+    def _numbers(self) -> dict[str, int]:
+        loose = {
+            label_key(s): k for names in (self.names_, self.labels_) for k, s in enumerate(names)
+        }
+        return loose | {label: k for k, label in enumerate(self.labels_)}
 
 
 def load(
@@ -310,28 +248,3 @@ def load(
     pipeline = store.load(locate(path), registry, Pipeline)
     pipeline._registry = registry
     return pipeline
-
-
-def _why(text: str, read: str, features: Features, ranking: Ranking, row: int) -> str:
-    def has(block: Any) -> bool:
-        return block is not None and block.indptr[row] < block.indptr[row + 1]
-
-    if not text.strip():
-        return "The text is empty."
-    if not read:
-        return UNMENTIONED
-    if ranking.labels[row, 0] >= 0:
-        return "No label reached the threshold."
-    if has(features.excluded):
-        return "An exclusion rules out the concept."
-    if has(features.terms) or has(features.keywords):
-        return "The text is not close enough to any label."
-    if not features.terms.shape[1]:
-        return "No keyword occurs in the text."
-    if features.unknown[row]:
-        return "No word of the text is known to the model."
-    return "The text has only stop words or signs."
-
-
-def _has_text(markup: str, text: str) -> bool:
-    return len(markup) > len(text) and html_text(markup) == text

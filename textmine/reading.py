@@ -71,13 +71,13 @@ class Reader:
         grams = (count_grams(tokens, name, self.tokenizer.spaced) for name in self.grams)
         return facts, [self.counter.count(tokens), *grams], tokens
 
-    def shard(self, test: bool, batches: Iterable[Batch]) -> list[Any]:
+    def shard(self, test: bool, batches: Iterable[Batch], number: int) -> list[Any]:
         """The facts, the new terms and each matrix's size; then the matrices, for the shelves."""
         found = [self.batch(test, batch)[:2] for batch in batches]
         blocks = [
             packed([matrices[i] for _, matrices in found]) for i in range(1 + len(self.grams))
         ]
         data, indices, indptr = blocks[0]
-        new, terms, indices = self.counter.part(indices)
+        new, terms, indices = self.counter.part(indices, number)
         told = [facts for facts, _ in found], new, [len(block[0]) for block in blocks]
         return [told, (terms, data, indices, indptr), *blocks[1:]]

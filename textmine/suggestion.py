@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .arrays import Array, Sparse
-from .corpus.documents import Batch, Corpus, Document, batched
+from .corpus.corpus import Corpus
+from .corpus.documents import Batch, Document, batched
 from .corpus.layout import Row, column_key
 from .errors import TextmineError
 from .features.counting import TermCounter

@@ -1,6 +1,6 @@
 """Run textmine and its peers in turn, and print a table of ratios, peak memory and accuracy.
 
-    python tests/benchmarks/benchmark.py DATA [--repeats N] [--only WORD]
+    python tests/benchmarks/benchmark.py DATA [--repeats N] [--only WORD] [--small]
 
 DATA holds `corpora/NAME.train.jsonl.gz` and `NAME.test.jsonl.gz`. Install the peers with
 `pip install -e ".[peers]"`. Each time is the median of the repeats, after a run that warms up.
@@ -9,53 +9,12 @@ DATA holds `corpora/NAME.train.jsonl.gz` and `NAME.test.jsonl.gz`. Install the p
 import argparse
 import compileall
 import json
-import os
-import subprocess
-import sys
 import tempfile
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
-HERE = Path(__file__).parent
-
-
-@dataclass
-class Job:
-    """A command. It reports figures as JSON on stdout, or in the `results` file of a run."""
-
-    name: str
-    command: list
-    results: Path | None = None
-    cold: bool = False
-    runs: list = field(default_factory=list)
-
-    def run(self):
-        with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as errors:
-            environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if self.cold else {})
-            start = perf_counter()
-            process = subprocess.Popen(
-                [sys.executable, *map(str, self.command)],
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=environment,
-            )
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-            figures = {"process": perf_counter() - start, "megabytes": usage.ru_maxrss / 1024}
-            if status:
-                errors.seek(0)
-                sys.exit(f"{self.name} failed:\n{errors.read().decode()}")
-        if sys.platform == "darwin":
-            figures["megabytes"] /= 1024
-        if self.results:
-            return figures | json.loads(self.results.read_bytes())["runs"][0]["metrics"]
-        return figures | (json.loads(output) if output.startswith(b"{") else {})
-
-    def figure(self, name, form):
-        values = [run[name] for run in self.runs if name in run]
-        return form.format(median(values)) if values else ""
+from scale import at_scale
+from timing import HERE, Job
 
 
 def comparisons(data, scratch):
@@ -166,20 +125,23 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", default="", help="only the rows that mention this")
+    parser.add_argument("--small", action="store_true", help="without the slow rows at scale")
     arguments = parser.parse_args()
     for folder in ("textmine", "plugins"):
         compileall.compile_dir(HERE.parent.parent / folder, quiet=1)
 
     with tempfile.TemporaryDirectory() as scratch:
-        rows = comparisons(arguments.data.absolute(), Path(scratch))
+        places = arguments.data.absolute(), Path(scratch)
+        rows = [*comparisons(*places), *([] if arguments.small else at_scale(*places))]
         rows = [row for row in rows if arguments.only in f"{row[0]} {row[3].name}"]
         jobs = list({id(job): job for row in rows for job in row[2:]}.values())
-        for _, _, ours, _ in rows:
-            if not ours.cold:
+        for ours in {id(row[2]): row[2] for row in rows}.values():
+            if not ours.cold and not ours.repeats:
                 ours.run()
-        for _ in range(arguments.repeats):
+        for number in range(arguments.repeats):
             for job in jobs:
-                job.runs.append(job.run())
+                if number < (job.repeats or arguments.repeats):
+                    job.runs.append(job.run())
 
     print("| Work | Against | Seconds | Theirs | Ratio | Peak MB | Theirs | Accuracy | Theirs |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")

@@ -1,12 +1,10 @@
-"""Large inputs made from the corpora: `growth.py DATA FOLDER` writes them all."""
+"""Large inputs, made from the corpora."""
 
 import gzip
 import json
 import random
-import sys
 from collections import defaultdict
 from datetime import datetime, timedelta
-from pathlib import Path
 
 
 def documents(path):
@@ -73,12 +71,4 @@ def headlines(data, folder, count=1_000_000):
             }
             for number, row in enumerate(grown(rows, count, 20))
         ),
-    )
-
-
-if __name__ == "__main__":
-    data, folder = map(Path, sys.argv[1:])
-    folder.mkdir(parents=True, exist_ok=True)
-    print(
-        headlines(data, folder), *(ten_times(data, folder, "sogou", p) for p in ("train", "test"))
     )

@@ -286,7 +286,8 @@ def reading(train, extension):
     from pathlib import Path
 
     from textmine import write_rows
-    from textmine.corpus.documents import Columns, Corpus
+    from textmine.corpus.corpus import Corpus
+    from textmine.corpus.documents import Columns
     from textmine.corpus.sources import find_sources
 
     with tempfile.TemporaryDirectory() as folder:
@@ -295,6 +296,27 @@ def reading(train, extension):
         for _ in Corpus(find_sources([path]), Columns(), "zh", labelled=True).batches():
             pass
     return {"read": perf_counter() - start}
+
+
+def on_cluster(workers, *command):
+    """A command of textmine's on a cluster that is already running, with Dask's own defaults."""
+    import subprocess
+
+    from distributed import LocalCluster
+
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=int(workers), memory_limit=0, **options) as cluster:
+        start = perf_counter()
+        command = [
+            sys.executable,
+            "-m",
+            "textmine",
+            *command,
+            "--scheduler",
+            cluster.scheduler_address,
+        ]
+        subprocess.run(command, check=True, capture_output=True)
+        return {"command": perf_counter() - start}
 
 
 def rdflib_parse(path):

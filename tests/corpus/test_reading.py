@@ -8,7 +8,8 @@ import pytest
 
 from support import data_file, write_jsonl
 from textmine import TextmineError
-from textmine.corpus.documents import Columns, Corpus
+from textmine.corpus.corpus import Corpus
+from textmine.corpus.documents import Columns
 from textmine.corpus.labels import label_ids
 from textmine.corpus.sources import find_sources
 

@@ -91,3 +91,20 @@ def test_character_grams_equal_a_plain_count(texts, spaced):
     assert (counts @ counts.T).toarray().tolist() == [
         [sum(a[g] * b[g] for g in a) for b in grams] for a in grams
     ]
+
+
+@given(
+    documents, st.lists(st.tuples(st.integers(0, 7), st.integers(0, 1)), max_size=20), st.randoms()
+)
+def test_every_term_is_reported_whichever_results_are_lost(shards, repeats, chance):
+    workers, whole, results = [TermCounter(), TermCounter()], TermCounter(), {}
+    runs = [*((n, 0) for n in range(len(shards))), *((n % len(shards), w) for n, w in repeats)]
+    for number, worker in chance.sample(runs, len(runs)):
+        counts = workers[worker].count(ENGLISH.tokenize([shards[number]]))
+        results.setdefault(number, []).append(workers[worker].part(counts.indices, number))
+    for attempts in results.values():
+        whole.merge(chance.choice(attempts)[0])
+    for number, attempts in results.items():
+        _, terms, columns = chance.choice(attempts)
+        renumbered = whole.renumbering()((terms, None, columns, None))[1]
+        assert set(whole.terms[renumbered]) == set(ENGLISH.terms(shards[number]))

@@ -40,7 +40,7 @@ def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
     }
     monkeypatch.setattr("textmine.folds._SMALL_ENTRIES", 100)
     expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Shelved.loaded.func
-    monkeypatch.setattr("textmine.corpus.documents.BATCH_DOCUMENTS", 25)
+    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 25)
     monkeypatch.setattr(shelf, "IN_MEMORY", 100)
     monkeypatch.setattr(shelf, "_PART", 200)
     monkeypatch.setattr(shelf.Shelved.loaded, "func", lambda f: sizes.append(len(f)) or load(f))

@@ -24,7 +24,8 @@ import numpy as np
 
 import textmine
 from textmine import TextmineError
-from textmine.corpus.documents import Columns, Corpus
+from textmine.corpus.corpus import Corpus
+from textmine.corpus.documents import Columns
 from textmine.corpus.sources import find_sources
 from textmine.recipe.schema import Recipe
 from textmine.registry import Registry

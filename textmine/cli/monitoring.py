@@ -138,7 +138,8 @@ def summarize(
     html: Html = None,
 ) -> None:
     """Count documents and shares per label, as a sheet or as a page with trends."""
-    from ..corpus.documents import Columns, Corpus
+    from ..corpus.corpus import Corpus
+    from ..corpus.documents import Columns
     from ..corpus.sources import find_sources
     from ..corpus.tables import HTML
     from ..corpus.writers import write_rows

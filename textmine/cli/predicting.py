@@ -26,7 +26,7 @@ from .arguments import (
 )
 
 if TYPE_CHECKING:
-    from ..corpus.documents import Corpus
+    from ..corpus.corpus import Corpus
     from ..pipeline import Pipeline
 
 
@@ -67,6 +67,7 @@ def predict(
     from ..cluster import connected
     from ..corpus.shards import map_batches
     from ..corpus.writers import format_for
+    from ..prediction import rows
 
     pipeline, corpus = open_model(
         model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
@@ -83,17 +84,17 @@ def predict(
         pipeline = pipeline.with_decision(**changes)
     corpus.once, form = True, format_for(output)
     in_words = explained and output is not None and suffix(output) in (".csv", ".tsv", ".xlsx")
-    rows = partial(pipeline.rows, top=top, explained=explained, column=column)
+    answer = partial(rows, pipeline, top=top, explained=explained, column=column)
     with connected(scheduler) as cluster, progress.shown() if output else nullcontext():
-        parts = map_batches(partial(_part, rows, in_words, form.encode), corpus, cluster)
+        parts = map_batches(partial(_part, answer, in_words, form.encode), corpus, cluster)
         form.save((part for _, part in progress.track(parts, "Predicting", itemgetter(0))), output)
     for note in pipeline.decision_.notes if output else ():
         print(f"Note: {note}")
 
 
-def _part(rows: Any, in_words: bool, encode: Any, batch: Any) -> tuple[int, Any]:
+def _part(answer: Any, in_words: bool, encode: Any, batch: Any) -> tuple[int, Any]:
     """The size of a batch, and its predictions as their file wants them."""
-    found = rows(batch)
+    found = answer(batch)
     for row in found if in_words else ():
         row["explanation"] = _in_words(row["explanation"])
     return len(found), encode(found)

@@ -13,6 +13,8 @@ from ..lines import Part
 
 Row = dict[str, Any]
 
+ROWS = 1024
+"""How many rows a reader hands on together, unless they come in blocks of bytes."""
 TITLE_LINES = 30
 """The header is looked for among this many rows."""
 

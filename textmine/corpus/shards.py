@@ -12,9 +12,10 @@ from ..errors import TextmineError
 from ..files import open_bytes, suffix
 from ..lines import Part, is_utf8, read_blocks
 from ..parallel import map_live, map_ordered
-from .documents import Batch, Corpus, batched, is_pipe
+from .corpus import Corpus, is_pipe
+from .documents import Batch, batched
+from .json_rows import JSON_LINES
 from .sources import Source
-from .tables import JSON_LINES, filled_lines
 
 if TYPE_CHECKING:
     from ..cluster import Cluster
@@ -36,7 +37,7 @@ def map_batches(
 
 
 def map_shards(
-    function: Callable[[Iterable[Batch]], Any],
+    function: Callable[..., Any],
     corpus: Corpus,
     cluster: Cluster,
     run: Callable[..., Iterator[Any]],
@@ -66,8 +67,8 @@ def _each(function: Callable[[Batch], Any], batches: Iterable[Batch]) -> list[An
     return list(map(function, batches))
 
 
-def _read(function: Callable[[Iterable[Batch]], Any], shard: Corpus) -> Any:
-    return function(_reachable(shard).batches())
+def _read(function: Callable[..., Any], shard: Corpus, *more: Any) -> Any:
+    return function(_reachable(shard).batches(), *more)
 
 
 def _reachable(shard: Corpus) -> Corpus:
@@ -145,9 +146,8 @@ def _count(shard: Corpus) -> list[tuple[int, int]]:
         for block in read_blocks(source.path, "utf-8", part=source.part):
             size = len(block.numbers)
             if block.data.count(b"\n{") + block.data.startswith(b"{") < size:
-                size = len(
-                    filled_lines(block._replace(data=block.data.decode(errors="replace").encode()))
-                )
+                mended = block.data.decode(errors="replace").encode()  # Reading names any damage.
+                size = len(block._replace(data=mended).filled_lines())
             documents, lines = documents + size, lines + len(block.numbers)
         return documents, lines
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, Lazy
+from ..arrays import Array
 from ..component import Component, option
+from ..lazy import Lazy
 from .logistic import Logistic
 
 PLACES = 20

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, Lazy
+from ..arrays import Array
 from ..component import Component
+from ..lazy import Lazy
 
 kernels = Lazy("textmine.decision.kernels")
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, Lazy
+from ..arrays import Array
 from ..contracts import Scale
+from ..lazy import Lazy
 
 kernels = Lazy("textmine.decision.kernels")
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Array, indicator
 from ..contracts import Metric
-from ..corpus.documents import Batch, Corpus
+from ..corpus.corpus import Corpus
+from ..corpus.documents import Batch
 from ..corpus.labels import label_key
 from ..decision.rules import Ranking
 from ..errors import TextmineError, excerpt, some

@@ -52,7 +52,8 @@ class TermCounter:
 
     def __init__(self) -> None:
         self._columns: dict[str, int] = defaultdict(count().__next__)
-        self._told: list[str] = []
+        self._listed: list[str] = []
+        self._earliest = np.empty(0)
         self._lock = Lock()
 
     @property
@@ -64,22 +65,26 @@ class TermCounter:
         """Columns are private to a process, so a copy starts afresh."""
         return TermCounter, ()
 
-    def part(self, columns: Array) -> tuple[list[str], bytes, Array]:
-        """For some counts that stay on a worker: the terms met since the last call; their own
-        terms, packed; and their columns as places among those.
+    def part(self, columns: Array, shard: int) -> tuple[list[str], bytes, Array]:
+        """For a shard's counts, which stay on a worker: the terms to report; all its terms, packed;
+        and its columns as places among those.
+
+        A term goes unreported only if an earlier shard has it. So every term is heard of, whichever
+        results are lost and made again.
         """
-        with self._lock:
-            new = list(islice(self._columns, len(self._told), None))  # One step, under the GIL.
-            self._told += new
         places = np.zeros(columns.max(initial=0) + 1, np.int32)
         places[columns] = 1
         used = np.flatnonzero(places)
         places[used] = np.arange(len(used))
-        return (
-            new,
-            marshal.dumps(list(map(self._told.__getitem__, used.tolist())), 2),
-            places[columns],
-        )
+        with self._lock:
+            self._listed += list(islice(self._columns, len(self._listed), None))
+            self._earliest = np.append(
+                self._earliest, np.full(len(self._listed) - len(self._earliest), np.inf)
+            )
+            new = used[self._earliest[used] >= shard]
+            self._earliest[new] = shard
+        reported, own = (list(map(self._listed.__getitem__, some.tolist())) for some in (new, used))
+        return reported, marshal.dumps(own, 2), places[columns]
 
     def merge(self, terms: list[str]) -> None:
         """Give columns to the terms that another counter met."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Lazy, Sparse, sparse
+from ..arrays import Array, Sparse, sparse
+from ..lazy import Lazy
 from ..parallel import map_ordered
 
 kernels = Lazy("textmine.features.kernels")

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..corpus.documents import Corpus, batched
+from ..corpus.corpus import Corpus
+from ..corpus.documents import batched
 from ..parallel import map_ordered
 
 if TYPE_CHECKING:

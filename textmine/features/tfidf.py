@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, Lazy, Sparse, document_counts, sparse
+from ..arrays import Array, Sparse, document_counts, sparse
 from ..component import Component
+from ..lazy import Lazy
 
 kernels = Lazy("textmine.features.kernels")
 

@@ -9,7 +9,8 @@ from statistics import mean
 
 import yaml
 
-from ..corpus.documents import Columns, Corpus
+from ..corpus.corpus import Corpus
+from ..corpus.documents import Columns
 from ..corpus.layout import WholeFile, cell_text, column_key
 from ..corpus.sources import find_sources
 from ..errors import TextmineError, printable, some

@@ -14,7 +14,8 @@ from typing import Any
 
 from ..component import Options, option, options_of, settings
 from ..contracts import Classifier, Metric, Model
-from ..corpus.documents import Columns, Corpus
+from ..corpus.corpus import Corpus
+from ..corpus.documents import Columns
 from ..corpus.sources import Source as CorpusSource
 from ..corpus.sources import find_sources
 from ..decision.rules import Decision

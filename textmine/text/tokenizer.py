@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Lazy
+from ..arrays import Array
 from ..component import Component, option
+from ..lazy import Lazy
 from ..lines import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words

@@ -1,6 +1,7 @@
 """The workbench's page and the requests that it makes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -15,6 +16,7 @@ from ..corpus.labels import label_key
 from ..corpus.writers import write_rows
 from ..errors import TextmineError
 from ..parallel import map_ordered
+from ..prediction import rows
 from ..summary.page import render
 from ..taxonomy.ontology import loader_for
 from ..web.api import ExplainRequest, Json, Strict
@@ -125,7 +127,7 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
             else:
                 documents = trained.dataset.documents[: len(trained.answers)]
                 batches = map(Batch.of, batched(documents, lambda d: len(d.text)))
-                write_rows(map_ordered(trained.pipeline.rows, batches), path)
+                write_rows(map_ordered(partial(rows, trained.pipeline), batches), path)
 
         return _attachment(name, write)
 

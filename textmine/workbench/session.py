@@ -18,7 +18,8 @@ from ..decision.rules import Ranking
 from ..edits import Edit, Edits
 from ..errors import TextmineError
 from ..evaluation.search import search
-from ..pipeline import Pipeline, Prediction
+from ..pipeline import Pipeline
+from ..prediction import Prediction
 from ..recipe.schema import Recipe
 from ..training import Trainer
 

@@ -70,3 +70,12 @@ def release_memory() -> None:
     """Hand freed memory back to the system. glibc would keep what each finished thread used."""
     with suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def keep_freed_memory() -> None:
+    """Dask has glibc hand back every batch's arrays, and faulting them in again is a fifth of the
+    time. This restores about what glibc would choose by itself.
+    """
+    with suppress(AttributeError, OSError, TypeError):
+        for setting, size in (-1, 1 << 26), (-3, 1 << 25):  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD
+            ctypes.CDLL(None).mallopt(setting, size)

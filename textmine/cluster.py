@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import pickle
+import re
 import sys
 import uuid
 import warnings
@@ -19,18 +20,13 @@ from threading import Lock
 from typing import Any
 
 from . import __version__
+from .arrays import keep_freed_memory
 from .errors import TextmineError
 from .parallel import as_worker, workers
 from .registry import LOCAL_PREFIX, import_file
 
 _WAIT_SECONDS = 60
 _MERGED = 8
-_LOCAL_SETTINGS = {
-    "distributed.worker.profile.enabled": False,  # Its thread would compete for the GIL.
-    # By Dask's default every batch's arrays go back to the system, which costs a fifth of the time.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
-}
 
 
 class Cluster:
@@ -68,7 +64,7 @@ class Cluster:
     def keep(
         self, count: int, function: Callable[[Any, int], Any], items: Iterable[Any]
     ) -> Iterator[Any]:
-        """`function(item, its number)` gives a result, then `count` more that stay on the worker."""
+        """`function(item, its number)` gives a result, then `count` that stay on the worker."""
         job = self._register(function)  # It stays, in case what is kept has to be made again.
         tasks = (
             [self._client.submit(itemgetter(i), whole, pure=False) for i in range(1 + count)]
@@ -147,6 +143,7 @@ class _Job:
     def function(self, worker: Any) -> Callable[..., Any]:
         with _unpacking:
             if not hasattr(self, "_function"):
+                keep_freed_memory()
                 try:
                     for name, source in self._files.items():
                         (path := Path(worker.local_directory, name)).write_bytes(source)
@@ -205,8 +202,13 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="distributed")
         target: Any = scheduler
+        # Elsewhere the workers may be out of reach, so results come through the scheduler.
+        direct = (
+            re.fullmatch(r"(\w+://)?(local|localhost|127\.0\.0\.1)(:\d+)?", scheduler) is not None
+        )
         if scheduler == "local":
-            stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
+            # A profiler's thread in each worker would compete for the GIL.
+            stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
             target = stack.enter_context(
                 distributed.LocalCluster(
                     n_workers=workers(),
@@ -220,7 +222,9 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
             )
         try:
             client = stack.enter_context(
-                distributed.Client(target, set_as_default=False, timeout=15)
+                distributed.Client(
+                    target, set_as_default=False, timeout=15, direct_to_workers=direct
+                )
             )
         except (OSError, ValueError) as error:
             raise TextmineError(

@@ -3,9 +3,11 @@
 import codecs
 import io
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from .errors import TextmineError
 from .files import open_bytes, shown
@@ -40,14 +42,13 @@ class Block(NamedTuple):
     data: bytes
 
     def lines(self, most: int | None = None) -> list[str]:
-        lines = []
-        for number, line in zip(self.numbers[:most], io.BytesIO(self.data), strict=False):
-            try:
-                # Files that were joined have a byte order mark at each seam.
-                lines.append(line.decode().removeprefix("\ufeff"))
-            except UnicodeError:
-                raise _undecodable(self.path, number, "utf-8") from None
-        return lines
+        lines: list[str] = []
+        try:
+            lines += map(bytes.decode, islice(io.BytesIO(self.data), most))
+        except UnicodeError:
+            raise _undecodable(self.path, self.numbers[len(lines)], "utf-8") from None
+        # Files that were joined have a byte order mark at each seam.
+        return list(map(str.removeprefix, lines, repeat("\ufeff")))
 
     def filled_lines(self) -> dict[int, str]:
         """Those that are not blank, by number."""
@@ -81,7 +82,8 @@ def read_blocks(
         if chunk:
             chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
         if b"\r" in chunk:
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            first, *rest = chunk.split(b"\r")  # Several times as fast as replacing the pairs.
+            chunk = b"\n".join([first, *map(bytes.removeprefix, rest, repeat(b"\n"))])
         end = len(chunk) if last else chunk.rfind(b"\n") + 1
         if not end and not last:
             unfinished.append(chunk)
@@ -89,7 +91,9 @@ def read_blocks(
             if characters > DOCUMENT_CHARACTERS:
                 raise TextmineError(f"{shown(path)}, line {line}: {TOO_LONG}")
         elif data := b"".join([*unfinished, memoryview(chunk)[:end]]):
-            count = data.count(b"\n") + (not data.endswith(b"\n"))
+            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) + (
+                not data.endswith(b"\n")
+            )
             yield Block(path, range(line, line + count), data)
             line, unfinished, characters = line + count, [chunk[end:]], 0
 

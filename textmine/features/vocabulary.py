@@ -48,13 +48,15 @@ class Vocabulary(Component):
             # Terms that are equally rare go together, unless that would leave none.
             floor = -np.partition(-totals, self.max_terms)[self.max_terms]
             tied = (
-                _in_order(terms, chosen[totals == floor])[: self.max_terms]
+                _in_order(terms, chosen[totals == floor])[0][: self.max_terms]
                 if totals.max() == floor
                 else None
             )
             chosen = chosen[totals > floor] if tied is None else tied
-        columns = _in_order(terms, chosen if always is None else np.union1d(chosen, always))
-        self.terms_, self.documents = terms[columns].tolist(), documents[columns]
+        columns, self.terms_ = _in_order(
+            terms, chosen if always is None else np.union1d(chosen, always)
+        )
+        self.documents = documents[columns]
         return columns
 
     def count(self, tokens: Tokens) -> Features:
@@ -68,9 +70,11 @@ class Vocabulary(Component):
         return dict(zip(self.terms_, range(len(self.terms_)), strict=True))
 
 
-def _in_order(terms: Array, columns: Array) -> Array:
+def _in_order(terms: Array, columns: Array) -> tuple[Array, list[str]]:
+    """The columns in the order of their terms, and those terms."""
     # Sorting by the first three characters, as one number, leaves Python's sort little to do.
-    heads = terms[columns].astype("U3").view(np.uint32).reshape(-1, 3).astype(np.uint64)
+    heads = terms.astype("U3").view(np.uint32).reshape(-1, 3)[columns].astype(np.uint64)
     columns = columns[np.argsort(heads[:, 0] << 42 | heads[:, 1] << 21 | heads[:, 2])]
-    order = sorted(range(len(columns)), key=terms[columns].tolist().__getitem__)
-    return columns[order].astype(np.int32)
+    words = terms[columns].tolist()
+    order = sorted(range(len(words)), key=words.__getitem__)
+    return columns[order].astype(np.int32), list(map(words.__getitem__, order))

@@ -105,6 +105,8 @@ PAGE = """<html><head><title>News</title><style>p {color: red}</style></head><bo
 def test_html_is_read_as_its_text():
     assert html_text(PAGE) == "News\n\nAcme’s café coach\nwon\n\nThe bank"
     assert html_text("1 < 2 &amp; 3\n\nNext") == "1 < 2 & 3\n\nNext"
+    with pytest.raises(textmine.TextmineError, match="nested over 10,000"):
+        html_text("<div>" * 1_000_000)
 
 
 @given(

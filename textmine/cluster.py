@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import pickle
 import re
+import signal
 import sys
 import uuid
 import warnings
@@ -16,7 +17,7 @@ from functools import partial, reduce
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from threading import Lock
+from threading import Lock, current_thread, main_thread
 from typing import Any
 
 from . import __version__
@@ -209,17 +210,18 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         if scheduler == "local":
             # A profiler's thread in each worker would compete for the GIL.
             stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
-            target = stack.enter_context(
-                distributed.LocalCluster(
-                    n_workers=workers(),
-                    threads_per_worker=1,
-                    memory_limit=0,
-                    security=True,  # Whoever can reach a worker's port could run code as the user.
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    silence_logs=logging.CRITICAL,
+            with _uninterrupted():
+                target = stack.enter_context(
+                    distributed.LocalCluster(
+                        n_workers=workers(),
+                        threads_per_worker=1,
+                        memory_limit=0,
+                        security=True,  # Or any user of this machine could run code as this one.
+                        host="127.0.0.1",
+                        dashboard_address=None,
+                        silence_logs=logging.CRITICAL,
+                    )
                 )
-            )
         try:
             client = stack.enter_context(
                 distributed.Client(
@@ -235,6 +237,19 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         cluster = Cluster(client)
         stack.callback(cluster.close)
         yield cluster
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Processes started inside ignore Ctrl-C, and are stopped by this one without a traceback."""
+    if current_thread() is not main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _check_workers(client: Any, scheduler: str) -> None:

@@ -49,15 +49,15 @@ def suffix(path: Path) -> str:
 class _Unpacker(igzip.IGzipFile):  # type: ignore[misc]
     """Stops at the limit, however the file is read."""
 
-    most: int
+    left: int
 
     def read1(self, size: int = -1) -> bytes:
         return self.read(size if size >= 0 else _BLOCK)
 
     def read(self, size: int | None = -1) -> bytes:
-        most = self.most - self.tell()
-        content = super().read(most + 1 if size is None or size < 0 else size)
-        if len(content) > most:
+        content = super().read(self.left + 1 if size is None or size < 0 else size)
+        self.left -= len(content)
+        if self.left < 0:
             raise OSError(0, f"{TOO_PACKED}. If that is right, unpack it first")
         return content
 
@@ -69,7 +69,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
         with _open(path) as file:
             if file.peek(2)[:2] == b"\x1f\x8b":
                 file = _Unpacker(fileobj=file)
-                file.most = most_unpacked(path.stat().st_size) if path.is_file() else sys.maxsize
+                file.left = most_unpacked(path.stat().st_size) if path.is_file() else 2**60
             yield file
     except FileNotFoundError:
         raise TextmineError(f"{path}: no such file. Check the path.") from None

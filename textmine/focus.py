@@ -19,7 +19,7 @@ Span = tuple[int, int]
 UNMENTIONED = "The text never mentions the focus."
 _CLOSERS = "\"'’”»)\\]」』）"
 _END = re.compile(
-    rf"([.!?…]++[{_CLOSERS}]*+(?=\s)|[。！？]++[{_CLOSERS}]*+|[!?]++(?=[\u4e00-\u9fff])|(?=\n))(\s*)"
+    rf"((?<![.!?…])[.!?…]++[{_CLOSERS}]*+(?=\s)|[。！？]++[{_CLOSERS}]*+|(?<![!?])[!?]++(?=[\u4e00-\u9fff])|(?=\n))(\s*)"
 )
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d]|(?:\w+\.)+\w|mrs?|ms|dr|st|jr|prof|dott|sig|avv|ing|gen|sen|rep|gov"

@@ -7,6 +7,7 @@ plugins, and its arrays are read without pickle.
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import logging
 import zipfile
@@ -64,7 +65,8 @@ def load(path: Path, registry: Registry, root: type[Pipeline]) -> Pipeline:
     if not path.is_file():
         raise TextmineError(f"{path}: no such model file. `textmine train` makes one.")
     try:
-        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        opened = path.open("rb") if isinstance(path, Path) else io.BytesIO(path.read_bytes())
+        with opened as file, zipfile.ZipFile(file) as archive:
             check_archive(archive, file.seek(0, 2))
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] > FORMAT:

@@ -1,5 +1,6 @@
 """Blocks of lines, from files, from parts of files and from pipes."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -84,3 +85,13 @@ def test_a_json_array_is_read_item_by_item(tmp_path, monkeypatch, texts, indent,
         path.write_text(broken)
         with pytest.raises(textmine.TextmineError, match="not valid JSON"):
             list(read_rows(path, Layout(["text"])))
+
+
+def test_a_packed_feed_is_answered_up_to_its_mistake(folder):
+    textmine.train({"data": {"train": NEWS}, "model": "svm"}).save("m")
+    feed = gzip.compress(b'{"text": "goal"}\n{"text":\n')
+    result = subprocess.run(
+        [sys.executable, "-m", "textmine", "predict", "m", "-"], input=feed, capture_output=True
+    )
+    assert json.loads(result.stdout)["labels"] == ["sport"]
+    assert result.returncode == 1 and b"standard input, line 2" in result.stderr

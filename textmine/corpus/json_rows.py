@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -33,25 +33,29 @@ def read_json(path: Path, first: str, blocks: Iterable[Block], layout: Layout) -
 
 def read_json_lines(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
     for block in blocks:
-        numbers: Sequence[int] = block.numbers
         try:
             values = _DECODER.decode_lines(block.data)
         except (ValueError, RecursionError):
             values = []
-        if len(values) != len(numbers):  # A blank line, a mistake, or what only `json` accepts.
-            lines = block.filled_lines()
-            numbers, values = list(lines), [_parse(block.path, *each) for each in lines.items()]
-        if set(map(type, values)) - {dict}:
-            wrong = next(n for n, v in zip(numbers, values, strict=True) if type(v) is not dict)
-            raise _no_object(block.path, wrong)
-        if (
-            suffix(block.path) == ".json"
-            and len(values) == 1
-            and (rows := _unwrapped(values[0], layout))
-        ):
-            yield from _listed(block.path, rows, layout)
-        else:
-            yield Rows(numbers, values)
+        whole = len(values) == len(block.numbers) and set(map(type, values)) == {dict}
+        for rows in [Rows(block.numbers, values)] if whole else _line_by_line(block):
+            wrapper = suffix(block.path) == ".json" and len(rows.rows) == 1
+            inner = wrapper and _unwrapped(rows.rows[0], layout)
+            yield from _listed(block.path, inner, layout) if inner else [rows]
+
+
+def _line_by_line(block: Block) -> Iterator[Rows]:
+    """For a block with a blank line, a mistake, or what only `json` accepts, such as NaN."""
+    lines, rows = block.filled_lines(), []
+    try:
+        for number, line in lines.items():
+            if type(row := _parse(block.path, number, line)) is not dict:
+                raise _no_object(block.path, number)
+            rows.append(row)
+    except TextmineError:
+        yield Rows(list(lines)[: len(rows)], rows)  # A feed answers the lines before a mistake.
+        raise
+    yield Rows(list(lines), rows)
 
 
 def _json(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:

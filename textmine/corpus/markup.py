@@ -2,6 +2,10 @@
 
 import html
 import re
+from itertools import accumulate
+
+from ..errors import TextmineError
+from ..limits import HTML_LEVELS
 
 _UNSEEN = "script, style, template, noscript, svg, iframe, nav, select, [hidden]"
 _PARAGRAPHS = (
@@ -10,6 +14,7 @@ _PARAGRAPHS = (
 )
 _BREAKS = {_PARAGRAPHS: "\u2029", "br": "\u2028", "td, th": " "}
 _TAG = re.compile(r"<[a-zA-Z/!?]")
+_NESTING = re.compile(r"<(/?)(?:div|span|section|article|blockquote|[uod]l|table|center)\b", re.I)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _GAP = re.compile(r" ?[\u2028\u2029][\s]*")
 _PIECE = re.compile(
@@ -23,6 +28,14 @@ def html_text(markup: str) -> str:
     """Blocks become paragraphs. Scripts, styles and navigation are left out."""
     if not _TAG.search(markup):
         return html.unescape(markup)
+    if markup.count("<") > HTML_LEVELS:  # Parsing takes time in the square of the depth.
+        steps = (-1 if closing else 1 for closing in _NESTING.findall(markup))
+        if max(accumulate(steps), default=0) > HTML_LEVELS:
+            raise TextmineError(
+                f"The HTML that starts {markup[:40]!r} has blocks nested over {HTML_LEVELS:,} "
+                "deep. "
+                "Mend or remove it."
+            )
     from selectolax.lexbor import LexborHTMLParser
 
     tree = LexborHTMLParser(markup.encode(errors="replace"))

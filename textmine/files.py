@@ -31,8 +31,8 @@ def locate(name: str | os.PathLike[str]) -> Path:
 
     try:
         path: Any = UPath(name)
-        path.fs  # noqa: B018  (fails now if the protocol needs another package)
-    except (ValueError, ImportError) as error:
+        path.exists()  # Fails now if a package, a credential or the network is missing.
+    except Exception as error:  # Each store has exceptions of its own.
         raise TextmineError(f"{name}: cannot be reached: {error}") from None
     return Path(path.path) if path.protocol in ("file", "local") else path
 

@@ -35,7 +35,7 @@ def read_json_lines(blocks: Iterable[Block], layout: Layout) -> Iterator[Rows]:
     for block in blocks:
         try:
             values = _DECODER.decode_lines(block.data)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             values = []
         whole = len(values) == len(block.numbers) and set(map(type, values)) == {dict}
         for rows in [Rows(block.numbers, values)] if whole else _line_by_line(block):

@@ -1,11 +1,16 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ..files import locate
+
+if TYPE_CHECKING:
+    Location = Path
+else:
+    Location = object  # A path or a URL. Older Typer would force it back into a local `Path`.
 
 
 def output_option(description: str) -> Any:
@@ -13,9 +18,9 @@ def output_option(description: str) -> Any:
 
 
 RecipeFile = Annotated[Path, Argument(metavar="RECIPE", help="A YAML recipe.")]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", parser=locate, help="A saved model.")]
+ModelFile = Annotated[Location, Argument(metavar="MODEL", parser=locate, help="A saved model.")]
 Inputs = Annotated[
-    list[Path],
+    list[Location],
     Argument(
         metavar="INPUT...", parser=locate, help="Files, folders, globs, URLs, or - for stdin."
     ),

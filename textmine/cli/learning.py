@@ -11,6 +11,7 @@ from ..errors import TextmineError, printable
 from ..files import refuse_overwrite, replacing
 from .arguments import (
     AsJson,
+    Location,
     Overrides,
     RecipeFile,
     Scheduler,
@@ -69,7 +70,7 @@ def run(
 
 def train(
     recipe_file: RecipeFile,
-    output: Annotated[Path, output_option("The model file.")] = Path("model.textmine"),
+    output: Annotated[Location, output_option("The model file.")] = Path("model.textmine"),
     overrides: Overrides = None,
     scheduler: Scheduler = None,
 ) -> None:

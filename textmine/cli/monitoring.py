@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -17,6 +16,7 @@ from .arguments import (
     Html,
     IdColumn,
     Inputs,
+    Location,
     ModelFile,
     PluginFiles,
     TextColumns,
@@ -30,7 +30,8 @@ def evaluate(
     model_file: ModelFile,
     inputs: Inputs,
     against: Annotated[
-        Path | None, Option(metavar="MODEL", parser=locate, help="A second model to set beside it.")
+        Location | None,
+        Option(metavar="MODEL", parser=locate, help="A second model to set beside it."),
     ] = None,
     floors: Annotated[
         list[str] | None,
@@ -39,7 +40,9 @@ def evaluate(
     metrics: Annotated[
         list[str] | None, Option("--metric", help="What to measure; by default as the recipe did.")
     ] = None,
-    output: Annotated[Path | None, output_option("A sheet for the documents that changed.")] = None,
+    output: Annotated[
+        Location | None, output_option("A sheet for the documents that changed.")
+    ] = None,
     as_json: AsJson = False,
     text: TextColumns = None,
     labels: Annotated[
@@ -111,7 +114,8 @@ def _floor(setting: str) -> tuple[str, float]:
 
 def summarize(
     inputs: Annotated[
-        list[Path], Argument(metavar="PREDICTIONS...", parser=locate, help="What `predict` wrote.")
+        list[Location],
+        Argument(metavar="PREDICTIONS...", parser=locate, help="What `predict` wrote."),
     ],
     by: Annotated[
         list[str] | None,
@@ -121,7 +125,7 @@ def summarize(
         ),
     ] = None,
     output: Annotated[
-        Path | None,
+        Location | None,
         output_option("An .html page, or a sheet such as .xlsx; by default CSV on stdout."),
     ] = None,
     date_format: Annotated[

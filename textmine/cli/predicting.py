@@ -18,6 +18,7 @@ from .arguments import (
     Html,
     IdColumn,
     Inputs,
+    Location,
     ModelFile,
     PluginFiles,
     Scheduler,
@@ -34,7 +35,7 @@ def predict(
     model_file: ModelFile,
     inputs: Inputs,
     output: Annotated[
-        Path | None,
+        Location | None,
         output_option(
             "A .jsonl, .csv, .tsv, .xlsx or .parquet file; by default JSONL on stdout.",
         ),
@@ -167,7 +168,7 @@ def suggest(
     inputs: Inputs,
     count: Annotated[int, Option("-n", min=1, help="How many documents.")] = 20,
     output: Annotated[
-        Path | None,
+        Location | None,
         output_option("A .xlsx, .csv, .tsv or .jsonl file; by default CSV on stdout."),
     ] = None,
     text: TextColumns = None,

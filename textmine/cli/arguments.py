@@ -10,7 +10,7 @@ from ..files import locate
 if TYPE_CHECKING:
     Location = Path
 else:
-    Location = object  # A path or a URL. Older Typer would force it back into a local `Path`.
+    Location = type("path", (), {})  # Or a URL, which older Typer would force into a local `Path`.
 
 
 def output_option(description: str) -> Any:

@@ -20,7 +20,7 @@ from .blocks import Features, Summariser
 from .stack import RowStack
 
 IN_MEMORY = 1 << 23
-"""The entries that a shelf keeps in memory. The rest go to a temporary file."""
+"""The entries that a shelf keeps in memory. With more, it moves to a temporary file."""
 _PART = 1 << 19
 
 Csr = tuple[Array, Array, Array]
@@ -61,14 +61,13 @@ class Shelf:
             part: Any = packed(self._waiting)
             self._bounds.append(self._bounds[-1] + len(part[2]) - 1)
             self._waiting, self._shelved = [], self.entries
-            if self.entries > IN_MEMORY:
-                if self._file is None:
-                    self._file = TemporaryFile()  # noqa: SIM115
-                    weakref.finalize(self, self._file.close)
-                place = self._file.tell()
-                pickle.dump(part, self._file, 5)
-                part = place
             self._parts.append(part)
+            if self._file:
+                self._parts[-1] = _written(part, self._file)
+            elif self.entries > IN_MEMORY:
+                self._file = file = TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, file.close)
+                self._parts = [_written(each, file) for each in self._parts]
         return self
 
     def __len__(self) -> int:
@@ -174,6 +173,12 @@ def packed(matrices: list[Sparse]) -> Csr:
         np.concatenate([matrix.indices for matrix in matrices], dtype=np.int32),
         np.cumsum(lengths, dtype=np.int64),
     )
+
+
+def _written(part: Csr, file: IO[bytes]) -> int:
+    place = file.tell()
+    pickle.dump(part, file, 5)
+    return place
 
 
 def _added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:

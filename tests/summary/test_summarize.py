@@ -146,7 +146,7 @@ def test_a_story_counts_once_in_its_first_period(folder):
     rows = [(story + " (Wire)", "2026-02-01"), (story, "2026-01-31"), ("Fares fall", "2026-02-02")]
     write_jsonl("p.jsonl", [{"labels": ["a"], "body": text, "d": day} for text, day in rows])
     assert [r["documents"] for r in sheet("p.jsonl", "--by", "d:month")] == ["1", "2"]
-    assert [r["documents"] for r in sheet("p.jsonl", "--by", "d:month", "--merge-copies")] == [
-        "1",
-        "1",
-    ]
+    options = "p.jsonl", "--by", "d:month", "--merge-copies"
+    assert [r["documents"] for r in sheet(*options, "--text", "body")] == ["1", "1"]
+    with pytest.raises(TextmineError, match="--text"):
+        sheet(*options)

@@ -136,7 +136,7 @@ def summarize(
         Option("--merge-copies", help="Count near-identical texts, such as wire stories, once."),
     ] = False,
     text: Annotated[
-        list[str] | None, Option("--text", help="The column of text; by default the longest.")
+        list[str] | None, Option("--text", help="The column of text, if it is not `text`.")
     ] = None,
     encoding: Encoding = None,
     html: Html = None,

@@ -48,7 +48,8 @@ class Summary:
         html: bool = False,
     ) -> None:
         """With `once`, near-identical texts count once, in the earliest period that has one."""
-        self.read, self.text, self._html = read, list(text), html
+        # The longest column will do to show. To compare, a guess could merge what is not alike.
+        self.read, self.text, self._html = read, list(text) or ["text"] * once, html
         self.labels, self.facets = Facet("labels"), list(map(Facet, dict.fromkeys(by)))
         self._names: dict[str, str] = {}
         self._mentions = [np.empty(0, bool)]
@@ -163,7 +164,8 @@ class Summary:
         for name in self.text:
             if not rows.keys(name):
                 raise TextmineError(
-                    f"{place}: no column is named {name!r}. {choices(name, rows.names)}"
+                    f"{place}: no column is named {name!r}. {choices(name, rows.names)} "
+                    "Name the column of text with --text."
                 )
         sizes = {
             name: sum(len(cell) for cell in rows.column(name) if type(cell) is str)

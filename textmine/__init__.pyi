@@ -3,6 +3,7 @@ from .arrays import Sparse as Sparse
 from .arrays import document_counts as document_counts
 from .arrays import indicator as indicator
 from .arrays import sparse as sparse
+from .arrays import with_data as with_data
 from .compiled import kernel as kernel
 from .compiled import prefetch as prefetch
 from .component import Component as Component

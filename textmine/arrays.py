@@ -31,6 +31,11 @@ def sparse(data: Array, indices: Array, indptr: Array, width: int) -> Sparse:
     return matrix
 
 
+def with_data(matrix: Sparse, data: Array) -> Sparse:
+    """A CSR matrix with other values in the same places. The two share their indices."""
+    return sparse(data, matrix.indices, matrix.indptr, matrix.shape[1])
+
+
 @lru_cache(256)
 def _blank(rows: int, width: int) -> Sparse:
     from scipy.sparse import csr_array

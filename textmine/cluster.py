@@ -56,7 +56,8 @@ class Cluster:
         while len(futures) > 1:
             groups = (futures[i : i + _MERGED] for i in range(0, len(futures), _MERGED))
             futures = [self._client.submit(reduce, merge, group, pure=False) for group in groups]
-        return next(map(itemgetter(0), list(self._results(deque([futures]), iter(()), job))))
+        ((total,),) = self._results(deque([futures]), iter(()), job)
+        return total
 
     def later(self, function: Callable[[Any], Any], futures: list[Any]) -> list[Any]:
         """A future of the result for each future."""

@@ -13,8 +13,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, cast
 
-import numpy as np
-
 from . import store
 from .arrays import Array
 from .component import Component, settings
@@ -112,6 +110,8 @@ class Pipeline(Component):
         if decision.problem:
             raise TextmineError(decision.problem)
         pipeline = copy(self)
+        # A copy drops what is cached, and of that only the fingerprint depends on the decision.
+        vars(pipeline).update({k: v for k, v in vars(self).items() if k != "fingerprint"})
         pipeline.decision_, pipeline.recipe_ = (
             decision,
             self.recipe_ | {"decision": settings(decision)},
@@ -186,7 +186,7 @@ class Pipeline(Component):
         rankings = map_ordered(
             lambda start: self.rank(features[start : start + rows], depth), starts
         )
-        return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
+        return Ranking.joined(rankings)
 
     def keyword_spans(self, tokens: Tokens) -> list[tuple[int, int]]:
         """Where keywords occur in the batch's `codes`."""

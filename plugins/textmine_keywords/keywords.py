@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Training, sparse
+from textmine import Array, Features, Model, Sparse, Training, with_data
 
 
 class Keywords(Model):
@@ -28,4 +28,4 @@ class Keywords(Model):
 def damped(matches: Sparse) -> Sparse:
     """A keyword's repeats count for less than its first match."""
     data = np.where(matches.data > 1, 1 + np.log(matches.data) / 2, matches.data)
-    return sparse(data, matches.indices, matches.indptr, matches.shape[1])
+    return with_data(matches, data)

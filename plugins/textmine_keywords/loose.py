@@ -6,7 +6,7 @@ share of its words that occur, and by how rare the corpus shows those to be.
 
 import numpy as np
 
-from textmine import Array, Component, Features, Sparse, Training, document_counts, sparse
+from textmine import Array, Component, Features, Sparse, Training, document_counts, with_data
 
 _PHRASE_BONUS = 0.2
 _COMMONNESS = 5
@@ -45,17 +45,13 @@ class LooseMatches(Component):
 
     def score(self, features: Features) -> Sparse:
         """Documents by labels: about the score of each label's best keyword."""
-        shares = _like(features.terms, np.ones(len(features.terms.data))) @ self.words_
+        shares = with_data(features.terms, np.ones(len(features.terms.data))) @ self.words_
         shares.data /= self.totals_[shares.indices]
-        whole = _like(features.keywords, np.minimum(features.keywords.data, 1))
+        whole = with_data(features.keywords, np.minimum(features.keywords.data, 1))
         scores = shares.maximum(whole)
         scores.data **= 3.5
-        scores += _like(whole, _PHRASE_BONUS * whole.data)
+        scores += with_data(whole, _PHRASE_BONUS * whole.data)
         scores.data = (scores.data * self.totals_[scores.indices] ** 1.5 / self.typical_) ** 4
         scores = scores @ self.concepts_
         scores.data **= 1 / 4
         return scores
-
-
-def _like(matrix: Sparse, data: Array) -> Sparse:
-    return sparse(data, matrix.indices, matrix.indptr, matrix.shape[1])

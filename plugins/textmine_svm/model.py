@@ -6,7 +6,18 @@ That is scikit-learn's LinearSVC, which the tests hold it to.
 
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Tfidf, Training, option, product, side_by_side
+from textmine import (
+    Array,
+    Features,
+    Model,
+    Sparse,
+    Tfidf,
+    Training,
+    option,
+    product,
+    side_by_side,
+    with_data,
+)
 
 _BLOCK_WEIGHTS = {"terms": 1, "characters": 1, "opening": 0.5}
 _USUAL_TERMS = 60
@@ -97,9 +108,7 @@ class Svm(Model):
 
 def _information(counts: Sparse, labels: Sparse) -> Array:
     """How far the labels of the documents with each column diverge from those of all documents."""
-    present = type(counts)(
-        (np.ones(counts.nnz, np.float32), counts.indices, counts.indptr), counts.shape
-    )
+    present = with_data(counts, np.ones(counts.nnz, np.float32))
     joint = (labels.T.tocsr().astype(np.float32) @ present).tocoo()
     priors = (labels.sum(axis=0) / labels.sum())[joint.row]
     totals = np.bincount(joint.col, joint.data, counts.shape[1])[joint.col] + 2

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,6 +30,15 @@ class Ranking(NamedTuple):
     confidence: Array
     chosen: Array
     """Which places are given as the answer."""
+
+    @classmethod
+    def joined(cls, parts: Iterable[Ranking]) -> Ranking:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def given(self) -> list[list[int]]:
+        """Each document's chosen labels."""
+        rows = np.where(self.chosen, self.labels, -1).tolist()
+        return [[k for k in row if k >= 0] for row in rows]
 
 
 class Decision(Component):

@@ -54,14 +54,10 @@ class _Sitting:
         self.unmentioned += unmentioned
 
     def given(self, ranking: Ranking) -> list[list[str]]:
-        return [
-            [self.ids[k] for k in row if k >= 0]
-            for row in np.where(ranking.chosen, ranking.labels, -1).tolist()
-        ]
+        return [[self.ids[k] for k in row] for row in ranking.given()]
 
     def outcome(self) -> Outcome:
-        parts = map(np.concatenate, zip(*self.rankings, strict=True))
-        return Outcome(indicator(self.gold, len(self.ids)), *parts)
+        return Outcome(indicator(self.gold, len(self.ids)), *Ranking.joined(self.rankings))
 
     def notes(self, name: str) -> list[str]:
         strays = self.ids[len(self.pipeline.labels_) :]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, Sparse, document_counts, sparse
+from ..arrays import Array, Sparse, document_counts, with_data
 from ..component import Component
 from ..lazy import Lazy
 
@@ -27,4 +27,4 @@ class Tfidf(Component):
         weights = np.log(counts.data, dtype=np.float32)
         weights += 1
         kernels.unit_rows(weights, counts.indices, counts.indptr, self.idf_)
-        return sparse(weights, counts.indices, counts.indptr, len(self.idf_))
+        return with_data(counts, weights)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, document_counts
 from ..corpus.layout import Rows, cell_text
 from ..errors import excerpt
 from ..report import charts
@@ -46,6 +46,10 @@ def render(summary: Summary, framed: bool = False) -> str:
 class _Page:
     def __init__(self, summary: Summary) -> None:
         self.summary, self.points = summary, list[Point]()
+        self._sizes = {
+            facet: document_counts(facet.matrix[summary.rows])
+            for facet in (summary.labels, *summary.facets)
+        }
 
     def html(self, framed: bool) -> str:
         summary, dated = self.summary, self.summary.dated
@@ -83,11 +87,8 @@ class _Page:
             documents=self._documents(np.unique([row for rows in listed for row in rows])),
         )
 
-    def _sizes(self, facet: Facet) -> Array:
-        return np.bincount(facet.matrix[self.summary.rows].indices, minlength=len(facet.values))
-
     def _commonest(self, facet: Facet, most: int) -> list[int]:
-        sizes = self._sizes(facet)
+        sizes = self._sizes[facet]
         return np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))].tolist()
 
     def _points(self, shown: dict[Facet, list[int]]) -> dict[tuple[int, ...], Point]:
@@ -110,16 +111,16 @@ class _Page:
             "facet": facet,
             "rows": values,
             "labels": labels,
-            "sizes": self._sizes(facet),
-            "cut": np.count_nonzero(np.delete(self._sizes(facet), values))
-            + np.count_nonzero(np.delete(self._sizes(self.summary.labels), labels)),
+            "sizes": self._sizes[facet],
+            "cut": np.count_nonzero(np.delete(self._sizes[facet], values))
+            + np.count_nonzero(np.delete(self._sizes[self.summary.labels], labels)),
             "points": self._points({facet: values, self.summary.labels: labels}),
         }
 
     def _multiples(
         self, dated: Facet, periods: list[int], facet: Facet, labels: list[int]
     ) -> dict[str, Any]:
-        """A chart for each label, split by of the facet's commonest values."""
+        """A chart for each label, split by the facet's commonest values."""
         values = self._commonest(facet, 5)
         points = self._points({dated: periods, self.summary.labels: labels, facet: values})
         stacks: Counter[tuple[int, ...]] = Counter()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ class Summary:
 
             found = list(map_ordered(lambda rows: signatures(self.texts(rows)), self._scan()))
         else:
-            all(self._scan())
+            deque(self._scan(), 0)
         self.labels.close(exact=True)
         self.names = [self._names.get(v) or v or NO_LABEL for v in self.labels.values]
         for facet in self.facets:

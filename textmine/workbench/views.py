@@ -175,14 +175,14 @@ def summary(bench: Workbench, by: list[str], date_format: str, once: bool) -> Su
         | {
             "id": document.id,
             "text": document.text,
-            "labels": [pipeline.labels_[k] for k in given if k >= 0],
-            "names": [pipeline.names_[k] for k in given if k >= 0],
+            "labels": [pipeline.labels_[k] for k in given],
+            "names": [pipeline.names_[k] for k in given],
             "note": UNMENTIONED if outside else "",
         }
         for document, outside, given in zip(
             dataset.documents,
             dataset.unmentioned,
-            np.where(ranking.chosen, ranking.labels, -1).tolist(),
+            ranking.given(),
             strict=False,
         )
     ]

@@ -19,8 +19,8 @@ from typer.testing import CliRunner
 from textmine import Features, Training
 from textmine.cli.commands import app
 from textmine.recipe.builder import Builder
+from textmine.recipe.registry import Registry
 from textmine.recipe.source import Source
-from textmine.registry import Registry
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("TEXTMINE_DATA", ROOT.parent / "shared" / "data"))

@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from support import ROOT, cli
-from textmine.component import options_of, summary
-from textmine.hookspecs import HOOKS, Hooks
+from textmine.base.component import options_of, summary
+from textmine.recipe.hookspecs import HOOKS, Hooks
+from textmine.recipe.registry import Registry
 from textmine.recipe.schema import Recipe
-from textmine.registry import Registry
 
 PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 

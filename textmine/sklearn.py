@@ -13,18 +13,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from .arrays import Array
+from .base.arrays import Array
+from .base.parallel import map_ordered
 from .corpus.documents import batched
 from .features.counting import TermCounter
 from .features.shelf import Shelf
 from .features.stack import RowStack
 from .features.vocabulary import Vocabulary
-from .parallel import map_ordered
 from .recipe.builder import Builder
+from .recipe.registry import Registry
 from .recipe.schema import Recipe
 from .recipe.source import Source
-from .registry import Registry
-from .training import train
+from .training.trainer import train
 
 
 class _OnTexts(BaseEstimator):  # type: ignore[misc]

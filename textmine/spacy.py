@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 if TYPE_CHECKING:
-    from .pipeline import Pipeline
+    from .pipeline.pipeline import Pipeline
 
 _FILE = "model.textmine"
 
@@ -26,7 +26,7 @@ class Categorizer:
     def pipeline(self) -> Pipeline:
         # Not before it is used: a saved spaCy pipeline brings its own copy.
         if self._pipeline is None:
-            from .pipeline import load
+            from .pipeline.pipeline import load
 
             self._pipeline = load(self.path)
         return self._pipeline

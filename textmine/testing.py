@@ -15,17 +15,17 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import indicator
-from .component import Component, options_of, summary
-from .evaluation.outcome import Outcome
-from .pipeline import Pipeline, load
+from .base.arrays import indicator
+from .base.component import Component, options_of, summary
+from .models.outcome import Outcome
+from .pipeline.pipeline import Pipeline, load
 from .recipe.builder import Builder
+from .recipe.registry import Registry
 from .recipe.schema import Recipe
 from .recipe.source import Source
-from .registry import Registry
 from .taxonomy.concepts import Concept
 from .taxonomy.selection import select
-from .training import train
+from .training.trainer import train
 
 _WORDS = {
     "farm": "cow barn wheat tractor goat hay",

@@ -4,18 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Features,
-    Model,
-    Pair,
-    Suggests,
-    Table,
-    TextmineError,
-    Training,
-    evidence,
-    option,
-)
+from textmine import Array, Features, Model, Pair, Suggests, Table, TextmineError, Training, option
+from textmine.toolkit import evidence
 
 from .blend import Blend
 from .stack import Stack

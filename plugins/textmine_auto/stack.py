@@ -10,17 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Component,
-    Logistic,
-    Sparse,
-    Training,
-    best_columns,
-    indicator,
-    product,
-    sparse,
-)
+from textmine import Array, Component, Sparse, Training
+from textmine.toolkit import Logistic, best_columns, indicator, product, sparse
 
 _CANDIDATES = 30
 _RIDGE = 30.0

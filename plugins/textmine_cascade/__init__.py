@@ -2,18 +2,8 @@
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Features,
-    Model,
-    Pair,
-    TextmineError,
-    Training,
-    hookimpl,
-    indicator,
-    levels,
-    option,
-)
+from textmine import Array, Features, Model, Pair, TextmineError, Training, hookimpl, option
+from textmine.toolkit import indicator, levels
 
 
 class Cascade(Model):

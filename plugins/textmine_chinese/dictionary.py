@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from textmine import Array, character_classes, decode, encode
+from textmine import Array
+from textmine.toolkit import character_classes, decode, encode
 
 from . import segment
 

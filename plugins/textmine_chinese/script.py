@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from opencc import OpenCC
 
-from textmine import Array, decode, kernel, plain_characters
+from textmine import Array
+from textmine.toolkit import decode, plain_characters
+from textmine.toolkit.compiled import kernel
 
 _BY_CONTEXT = 0xFFFFFFFF
 _CONTEXT = 3

@@ -10,7 +10,8 @@ import math
 
 import numpy as np
 
-from textmine import Array, kernel
+from textmine import Array
+from textmine.toolkit.compiled import kernel
 
 ROOTS = 0x10000
 NODE = np.dtype([("weight", "f8"), ("parent", "u4"), ("code", "u2"), ("children", "u2")])

@@ -17,17 +17,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Features,
-    Model,
-    Sparse,
-    Table,
-    TextmineError,
-    Training,
-    map_ordered,
-    option,
-)
+from textmine import Array, Features, Model, Sparse, Table, TextmineError, Training, option
+from textmine.toolkit import map_ordered
 
 if TYPE_CHECKING:
     from .histograms import Histograms

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from textmine import Array, kernel
+from textmine import Array
+from textmine.toolkit.compiled import kernel
 
 _FACTORS = 16
 """How many factors are multiplied before a logarithm is taken. Their product stays in range."""

@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from textmine import Array, Table, TextmineError, Training, indicator, map_ordered, option
+from textmine import Array, Table, TextmineError, Training, option
+from textmine.toolkit import indicator, map_ordered
 
 from .classifiers import Mixed
 from .dcm import Dcm

@@ -7,7 +7,8 @@ statistics against landmark words for G, and the embedding is clustered.
 import numpy as np
 from scipy.sparse import csr_array
 
-from textmine import Array, Sparse, Training, k_means, product, singular_vectors, unit
+from textmine import Array, Sparse, Training
+from textmine.toolkit import k_means, product, singular_vectors, unit
 
 _REPRESENTATIVES = 4096
 """The embedding and the centres come from this many words; the others are only placed."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Training, with_data
+from textmine import Array, Features, Model, Sparse, Training
+from textmine.toolkit import with_data
 
 
 class Keywords(Model):

@@ -6,7 +6,8 @@ share of its words that occur, and by how rare the corpus shows those to be.
 
 import numpy as np
 
-from textmine import Array, Component, Features, Sparse, Training, document_counts, with_data
+from textmine import Array, Component, Features, Sparse, Training
+from textmine.toolkit import document_counts, with_data
 
 _PHRASE_BONUS = 0.2
 _COMMONNESS = 5

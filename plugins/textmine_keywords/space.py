@@ -5,15 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from textmine import (
-    Sparse,
-    Training,
-    indicator,
-    k_means,
-    product,
-    singular_vectors,
-    unit,
-)
+from textmine import Sparse, Training
+from textmine.toolkit import indicator, k_means, product, singular_vectors, unit
 
 from .vectors import Vectors
 

@@ -14,16 +14,8 @@ Both classifiers are linear, so the result is one weight for each term and topic
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Component,
-    Features,
-    Sparse,
-    Training,
-    document_counts,
-    product,
-    unit,
-)
+from textmine import Array, Component, Features, Sparse, Training
+from textmine.toolkit import document_counts, product, unit
 
 from .keywords import damped
 from .loose import LooseMatches

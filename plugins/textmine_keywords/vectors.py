@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Component,
-    Features,
-    Sparse,
-    Tfidf,
-    Training,
-    document_counts,
-    indicator,
-    side_by_side,
-)
+from textmine import Array, Component, Features, Sparse, Tfidf, Training
+from textmine.toolkit import document_counts, indicator, side_by_side
 
 _SHORT = 50
 """Texts with fewer distinct terms than this, on average, also get the parts of their words."""

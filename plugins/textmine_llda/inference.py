@@ -5,7 +5,8 @@ Both kernels take the counts and phi's excess as CSR arrays: data, indices, inde
 
 import numpy as np
 
-from textmine import Array, kernel
+from textmine import Array
+from textmine.toolkit.compiled import kernel, next_random
 
 Csr = tuple[Array, Array, Array]
 
@@ -101,7 +102,7 @@ def gibbs(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, sweeps: 
                     for k in range(labels):
                         total += np.float32(weights[k] - placed * (k == old)) * rows[row, k]
                         cumulative[k] = total
-                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                    state = next_random(state)
                     target = np.float32(np.int64(state >> np.uint64(40)) * 2.0**-24) * total
                     new = 0
                     for k in range(labels - 1):

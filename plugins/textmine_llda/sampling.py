@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from textmine import Array, Sparse, kernel
+from textmine import Array, Sparse
+from textmine.toolkit.compiled import kernel, next_random
 
 
 def share_out(
@@ -79,7 +80,7 @@ def _sample(
                         )
                         total += weight / (totals[np.uint32(topics[first + j])] - own)
                         cumulative[j] = total
-                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                    state = next_random(state)
                     target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total
                     new = np.uint64(0)
                     for j in range(size - np.uint64(1)):

@@ -13,7 +13,8 @@ from xml.parsers import expat
 from rdflib import Graph
 from rdflib.store import Store
 
-from textmine import TextmineError, open_bytes, read_lines
+from textmine import TextmineError, read_lines
+from textmine.toolkit import open_bytes
 
 from . import owl_xml
 from .namespaces import OWL

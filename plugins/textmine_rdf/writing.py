@@ -7,7 +7,8 @@ from urllib.parse import quote
 from rdflib import Graph, Literal, URIRef
 from rdflib.namespace import RDF, SKOS
 
-from textmine import Taxonomy, packing
+from textmine import Taxonomy
+from textmine.toolkit import packing
 
 from .namespaces import PLAIN_ID, TEXTMINE
 

@@ -5,17 +5,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
-from textmine import (
-    Concept,
-    Layout,
-    OntologyLoader,
-    Taxonomy,
-    TextmineError,
-    hookimpl,
-    read_lines,
-    read_rows,
-    write_rows,
-)
+from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl, read_lines
+from textmine.toolkit import Layout, read_rows, write_rows
 
 _COLUMNS = {
     "label": ["label", "name", "concept", "labels"],

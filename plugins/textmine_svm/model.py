@@ -6,18 +6,8 @@ That is scikit-learn's LinearSVC, which the tests hold it to.
 
 import numpy as np
 
-from textmine import (
-    Array,
-    Features,
-    Model,
-    Sparse,
-    Tfidf,
-    Training,
-    option,
-    product,
-    side_by_side,
-    with_data,
-)
+from textmine import Array, Features, Model, Sparse, Tfidf, Training, option
+from textmine.toolkit import product, side_by_side, with_data
 
 _BLOCK_WEIGHTS = {"terms": 1, "characters": 1, "opening": 0.5}
 _USUAL_TERMS = 60

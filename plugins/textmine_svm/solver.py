@@ -12,7 +12,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from textmine import Array, Sparse, kernel, map_ordered, prefetch
+from textmine import Array, Sparse
+from textmine.toolkit import map_ordered
+from textmine.toolkit.compiled import kernel, next_random, prefetch
 
 _LANES = 16
 _TOLERANCE = 0.05
@@ -86,7 +88,7 @@ def _descend(
     for _ in range(_MOST_PASSES):
         worst, place, complete = 0.0, 0, active == documents
         for i in range(active):
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            state = next_random(state)
             other = i + np.int64((state >> np.uint64(32)) * np.uint64(active - i) >> np.uint64(32))
             order[other], order[i] = order[i], order[other]
         while place < active:

@@ -20,7 +20,7 @@ from jobs import documents
 import textmine
 from textmine.evaluation.experiment import Experiment
 from textmine.recipe.schema import Recipe
-from textmine.suggestion import choose
+from textmine.training.suggestion import choose
 
 TOKENIZERS = {
     "sogou": "chinese",

@@ -10,7 +10,7 @@ from statistics import mean
 import pygal
 from pygal.style import CleanStyle
 
-from textmine.report.charts import COLOURS
+from textmine.reports.charts import COLOURS
 
 DOCS = Path(__file__).parent.parent.parent / "docs"
 

@@ -242,9 +242,9 @@ def teseo_keywords(train, teseo, concepts):
 
 
 def _newsgroups(train):
-    from textmine.dataset import Dataset
     from textmine.recipe.schema import Recipe
-    from textmine.training import Trainer
+    from textmine.training.dataset import Dataset
+    from textmine.training.trainer import Trainer
 
     recipe = Recipe.load({"data": {"train": train}, "tokenizer": "english", "model": "dcm"})
     dataset = Dataset(recipe, ["train"], recipe.model.needs)
@@ -285,10 +285,10 @@ def reading(train, extension):
     """From a file of that format to batches of documents."""
     from pathlib import Path
 
-    from textmine import write_rows
     from textmine.corpus.corpus import Corpus
     from textmine.corpus.documents import Columns
     from textmine.corpus.sources import find_sources
+    from textmine.toolkit import write_rows
 
     with tempfile.TemporaryDirectory() as folder:
         write_rows([documents(train)], path := Path(folder, f"corpus.{extension}"))
@@ -332,7 +332,7 @@ def textmine_ontology(path):
 
     import rdflib  # noqa: F401  (imported beforehand on both sides)
 
-    from textmine.registry import Registry
+    from textmine.recipe.registry import Registry
     from textmine.taxonomy.ontology import Ontology
 
     registry, start = Registry(), perf_counter()

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import textmine
 from support import NEWS
-from textmine import Layout, lines, read_rows, write_rows
-from textmine.lines import Part, read_blocks, read_lines
+from textmine.corpus import lines
+from textmine.corpus.lines import Part, read_blocks, read_lines
+from textmine.toolkit import Layout, read_rows, write_rows
 
 TEXTS = st.lists(st.sampled_from(["a", "é", "体", "😀", "\n", "\r\n", "\r", " "])).map("".join)
 

@@ -9,7 +9,8 @@ from python_calamine import CalamineWorkbook
 
 import textmine
 from support import NEWS, cli, json_lines, process
-from textmine import TextmineError, write_rows
+from textmine import TextmineError
+from textmine.toolkit import write_rows
 
 BATCHES = [
     [{"id": "007", "labels": [], "text": "=1+1", "n": 1, "odd": 1}],

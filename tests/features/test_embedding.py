@@ -4,7 +4,7 @@ from scipy.sparse import hstack, random_array
 from sklearn.cluster import KMeans
 
 from support import features, topical_counts
-from textmine import k_means, product, side_by_side, singular_vectors
+from textmine.toolkit import k_means, product, side_by_side, singular_vectors
 
 
 def test_product_equals_scipys(monkeypatch):

@@ -27,8 +27,8 @@ from textmine import TextmineError
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
 from textmine.corpus.sources import find_sources
+from textmine.recipe.registry import Registry
 from textmine.recipe.schema import Recipe
-from textmine.registry import Registry
 from textmine.taxonomy.ontology import Ontology
 
 MODELS = sorted((Path(__file__).parent.parent / "stored").glob("format-*/*.textmine"))

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import corpus, tokenizer
-from textmine import decode
+from textmine.toolkit import decode
 
 with warnings.catch_warnings(action="ignore"):
     import jieba

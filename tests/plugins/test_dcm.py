@@ -12,9 +12,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import textmine
 from support import ROOT, cli, component, features, topical_counts, training, write_csv
-from textmine import Outcome, indicator
+from textmine import Outcome
 from textmine.evaluation.experiment import Experiment
 from textmine.recipe.schema import Recipe
+from textmine.toolkit import indicator
 from textmine_dcm import Dcm
 from textmine_dcm.histograms import Histograms, tally_all
 from textmine_dcm.solvers import fit_dcm, fit_sbdcm, starting_beta

@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from support import NEWS, cli
-from textmine import TextmineError, write_rows
+from textmine import TextmineError
+from textmine.toolkit import write_rows
 
 
 def init(*arguments):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import textmine
-from textmine.store import FORMAT
+from textmine.pipeline.store import FORMAT
 
 EXAMPLES = Path(textmine.__file__).parent / "examples"
 FOLDER = Path(__file__).parent / f"format-{FORMAT}"

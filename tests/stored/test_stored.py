@@ -6,8 +6,8 @@ import pytest
 
 import textmine
 from support import json_lines
-from textmine.registry import Registry
-from textmine.store import FORMAT
+from textmine.pipeline.store import FORMAT
+from textmine.recipe.registry import Registry
 
 FILES = sorted(Path(__file__).parent.glob("format-*/*.textmine"))
 

@@ -7,7 +7,8 @@ import pytest
 import rdflib
 
 from support import cli, data_file, write_csv
-from textmine import TextmineError, write_rows
+from textmine import TextmineError
+from textmine.toolkit import write_rows
 
 PREFIXES = """@prefix : <http://example.org/t/> .
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .

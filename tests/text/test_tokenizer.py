@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import NEWS, tokenizer
-from textmine import Token, Tokenizer, encode
+from textmine import Token, Tokenizer
 from textmine.text import tokenizer as tokenizer_module
 from textmine.text.interning import Interner
 from textmine.text.languages import guess_language
+from textmine.toolkit import encode
 
 shared = cache(tokenizer)
 AWKWARD = [*"ab1'’.,-&+#\n\0 é\u0301\u00ad中乾İß\ud800😀", "dell'", "U.S.", "n't"]

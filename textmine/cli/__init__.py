@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 
-from ..errors import TextmineError, printable
+from ..base.errors import TextmineError, printable
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ..files import locate
+from ..corpus.files import locate
 
 if TYPE_CHECKING:
     Location = Path

@@ -5,8 +5,8 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..component import REQUIRED, Option, describe, options_of, summary
-from ..registry import Registry
+from ..base.component import REQUIRED, Option, describe, options_of, summary
+from ..recipe.registry import Registry
 
 _HEADINGS = {"ontology": "Ontology loaders"}
 

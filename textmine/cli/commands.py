@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from .. import __version__
-from ..files import refuse_overwrite
+from ..corpus.files import refuse_overwrite
 from .arguments import (
     AsJson,
     PluginFiles,
@@ -70,8 +70,8 @@ def tokenize(
 ) -> None:
     """Show the terms of a text, without stop words."""
     from ..recipe.builder import Builder
+    from ..recipe.registry import Registry
     from ..recipe.source import Source
-    from ..registry import Registry
 
     source = Source.parse(tokenizer, "--tokenizer")
     built = Builder(source, Registry(plugins or ())).component("tokenizer", source.values, ())
@@ -97,7 +97,7 @@ def ontology(
     plugins: PluginFiles = None,
 ) -> None:
     """Show an ontology as a tree, or convert it between a sheet and SKOS."""
-    from ..registry import Registry
+    from ..recipe.registry import Registry
     from ..taxonomy.ontology import Ontology, loader_for
     from . import ontologies
 
@@ -122,7 +122,7 @@ def ontology(
 def schema(plugins: PluginFiles = None) -> None:
     """Print the JSON Schema of recipes, installed plugins included, for an editor."""
     from ..recipe.json_schema import json_schema
-    from ..registry import Registry
+    from ..recipe.registry import Registry
 
     print(json.dumps(json_schema(Registry(plugins or ())), indent=1))
 
@@ -138,7 +138,7 @@ def plugins(
     markdown: Annotated[bool, Option("--markdown", help="As the manual's reference page.")] = False,
 ) -> None:
     """List the components with their options, and any plugin that failed to load."""
-    from ..registry import Registry
+    from ..recipe.registry import Registry
     from .catalogue import catalogue, reference
 
     if context.invoked_subcommand is None:
@@ -153,7 +153,7 @@ def new(
     ] = "model",
 ) -> None:
     """Write a plugin package that works as it stands, in a new folder here."""
-    from ..scaffold import create
+    from .scaffold import create
 
     folder = create(name, kind)
     print(f"Wrote {folder}. Next: pip install -e ./{folder} pytest && pytest {folder}")

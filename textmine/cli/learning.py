@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from .. import progress
-from ..errors import TextmineError, printable
-from ..files import refuse_overwrite, replacing
+from ..base import progress
+from ..base.errors import TextmineError, printable
+from ..corpus.files import refuse_overwrite, replacing
 from .arguments import (
     AsJson,
     Location,
@@ -36,11 +36,11 @@ def run(
     for name in ("results.json", "report.html", "model.textmine"):
         refuse_overwrite(output / name, recipe.inputs)
 
-    from ..cluster import connected
+    from ..base.cluster import connected
     from ..evaluation.experiment import Experiment
     from ..evaluation.search import search, search_notes
-    from ..report.exhibits import Exhibits
-    from ..report.page import render
+    from ..reports.report.exhibits import Exhibits
+    from ..reports.report.page import render
     from .results import print_results
 
     with connected(scheduler) as cluster, progress.shown():
@@ -80,7 +80,7 @@ def train(
     recipe = Recipe.load(recipe_file, overrides or ())
     refuse_overwrite(output, recipe.inputs)
 
-    from .. import training
+    from ..training import trainer as training
 
     with progress.shown():
         pipeline = training.train(recipe, scheduler)

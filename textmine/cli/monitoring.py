@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from .. import progress
-from ..errors import TextmineError, printable
-from ..files import locate, refuse_overwrite, replacing, shown, suffix
+from ..base import progress
+from ..base.errors import TextmineError, printable
+from ..corpus.files import locate, refuse_overwrite, replacing, shown, suffix
 from .arguments import (
     AsJson,
     Encoding,
@@ -56,7 +56,7 @@ def evaluate(
     """Measure a saved model on labelled documents, alone or beside another."""
     from ..corpus.writers import write_rows
     from ..evaluation.assessment import assess
-    from ..pipeline import load
+    from ..pipeline.pipeline import load
     from .predicting import open_model
     from .results import print_assessment
 
@@ -147,7 +147,7 @@ def summarize(
     from ..corpus.sources import find_sources
     from ..corpus.tables import HTML
     from ..corpus.writers import write_rows
-    from ..summary.tally import Summary
+    from ..reports.summary.tally import Summary
 
     corpus = Corpus(find_sources(inputs), Columns(text=["labels"], encoding=encoding).checked())
     if output:
@@ -161,7 +161,7 @@ def summarize(
         bool(html),
     )
     if output and suffix(output) in HTML:
-        from ..summary.page import render
+        from ..reports.summary.page import render
 
         page = render(summary)
         with replacing(output) as file:

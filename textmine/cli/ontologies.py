@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..contracts import Table
-from ..errors import printable, some
+from ..base.errors import printable, some
+from ..models.contracts import Table
 from ..taxonomy.taxonomy import Taxonomy
 from .terminal import print_table
 
@@ -56,8 +56,8 @@ def tree(taxonomy: Taxonomy) -> Iterator[str]:
 
 def findings(recipe: "Recipe") -> dict[str, Any]:
     """Everything that can be said of a recipe's data and keywords without training."""
-    from ..dataset import Dataset
-    from ..keywords.health import KeywordHealth
+    from ..training.dataset import Dataset
+    from ..training.keyword_health import KeywordHealth
 
     dataset = Dataset(recipe, ["train", "unlabelled", "test"], {"keywords", *recipe.model.needs})
     health = KeywordHealth(dataset)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from .. import progress
-from ..errors import TextmineError
-from ..files import refuse_overwrite, suffix
+from ..base import progress
+from ..base.errors import TextmineError
+from ..corpus.files import refuse_overwrite, suffix
 from .arguments import (
     AsJson,
     Encoding,
@@ -28,7 +28,7 @@ from .arguments import (
 
 if TYPE_CHECKING:
     from ..corpus.corpus import Corpus
-    from ..pipeline import Pipeline
+    from ..pipeline.pipeline import Pipeline
 
 
 def predict(
@@ -65,10 +65,10 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Label documents with a saved model. The options override the recipe's decision."""
-    from ..cluster import connected
+    from ..base.cluster import connected
     from ..corpus.shards import map_batches
     from ..corpus.writers import format_for
-    from ..prediction import rows
+    from ..pipeline.prediction import rows
 
     pipeline, corpus = open_model(
         model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
@@ -109,7 +109,7 @@ def explain(
     plugins: PluginFiles = None,
 ) -> None:
     """Show the words behind the answer for a text."""
-    from ..pipeline import load
+    from ..pipeline.pipeline import load
     from .terminal import print_table
 
     pipeline = load(model_file, plugins or ())
@@ -151,7 +151,7 @@ def serve(
     plugins: PluginFiles = None,
 ) -> None:
     """Serve a model over HTTP or, given a recipe, open the workbench."""
-    from ..web.server import serve
+    from ..server.launch import serve
 
     serve(file, host, port, token, project or file.stem, plugins or [])
 
@@ -179,7 +179,7 @@ def suggest(
 ) -> None:
     """Choose the documents most worth labelling, as a sheet to fill in and add to data.train."""
     from ..corpus.writers import write_rows
-    from ..suggestion import sheet
+    from ..training.suggestion import sheet
 
     pipeline, corpus = open_model(
         model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
@@ -198,7 +198,7 @@ def open_model(
 ) -> "tuple[Pipeline, Corpus]":
     """The model, and the inputs with the columns that it was trained on unless others are given."""
     from ..corpus.sources import find_sources
-    from ..pipeline import load
+    from ..pipeline.pipeline import load
 
     pipeline = load(model_file, plugins or ())
     corpus = pipeline.corpus(find_sources(inputs), **given)

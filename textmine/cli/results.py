@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from ..errors import excerpt, printable
+from ..base.errors import excerpt, printable
 from .terminal import print_table
 
 _MOST_LABELS = 20

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..errors import TextmineError
-from ..files import replacing
+from ..base.errors import TextmineError
+from ..corpus.files import replacing
 from .arguments import (
     Encoding,
 )

@@ -16,12 +16,12 @@ from tempfile import NamedTemporaryFile
 from types import NoneType
 from typing import Any
 
-from ..errors import TextmineError, choices
-from ..files import STANDARD_INPUT, open_bytes, shown, suffix
-from ..limits import DOCUMENT_CHARACTERS, TOO_LONG
-from ..lines import read_lines
+from ..base.errors import TextmineError, choices
+from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
 from .documents import BATCH_CHARACTERS, BATCH_DOCUMENTS, Batch, Columns, Document
+from .files import STANDARD_INPUT, open_bytes, shown, suffix
 from .layout import Layout, Rows, WholeFile, cell_text, column_key
+from .lines import read_lines
 from .markup import html_text
 from .memory import memory_rows
 from .sources import Source

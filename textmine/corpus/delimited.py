@@ -9,11 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import TextmineError
-from ..files import shown, suffix
-from ..limits import DOCUMENT_CHARACTERS
-from ..lines import Block
+from ..base.errors import TextmineError
+from ..base.limits import DOCUMENT_CHARACTERS
+from .files import shown, suffix
 from .layout import Layout, Rows, named_rows
+from .lines import Block
 
 _DELIMITERS = ",;\t|"
 _NONE = "\uffff"

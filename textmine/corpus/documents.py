@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..component import Options, option
-from ..errors import TextmineError
+from ..base.component import Options, option
+from ..base.errors import TextmineError
 from .layout import Row
 
 Item = TypeVar("Item")

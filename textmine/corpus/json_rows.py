@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from ..errors import TextmineError
-from ..files import shown, suffix
-from ..limits import DOCUMENT_CHARACTERS, TOO_LONG
-from ..lines import Block
+from ..base.errors import TextmineError
+from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
+from .files import shown, suffix
 from .layout import Layout, Rows
+from .lines import Block
 from .memory import memory_rows
 
 JSON_LINES = ".jsonl", ".ndjson"

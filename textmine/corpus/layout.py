@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
-from ..errors import TextmineError
-from ..lines import Part
+from ..base.errors import TextmineError
+from .lines import Part
 
 Row = dict[str, Any]
 

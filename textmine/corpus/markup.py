@@ -4,8 +4,8 @@ import html
 import re
 from itertools import accumulate
 
-from ..errors import TextmineError
-from ..limits import HTML_LEVELS
+from ..base.errors import TextmineError
+from ..base.limits import HTML_LEVELS
 
 _UNSEEN = "script, style, template, noscript, svg, iframe, nav, select, [hidden]"
 _PARAGRAPHS = (

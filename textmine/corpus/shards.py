@@ -8,17 +8,17 @@ from functools import partial
 from itertools import accumulate, chain, islice, pairwise
 from typing import TYPE_CHECKING, Any
 
-from ..errors import TextmineError
-from ..files import open_bytes, suffix
-from ..lines import Part, is_utf8, read_blocks
-from ..parallel import map_live, map_ordered
+from ..base.errors import TextmineError
+from ..base.parallel import map_live, map_ordered
 from .corpus import Corpus, is_pipe
 from .documents import Batch, batched
+from .files import open_bytes, suffix
 from .json_rows import JSON_LINES
+from .lines import Part, is_utf8, read_blocks
 from .sources import Source
 
 if TYPE_CHECKING:
-    from ..cluster import Cluster
+    from ..base.cluster import Cluster
 
 LEAST_BYTES, MOST_BYTES = 1 << 20, 1 << 25
 """The size of a shard. Between the two, each thread of the cluster gets about eight."""

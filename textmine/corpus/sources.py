@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import TextmineError
-from ..files import STANDARD_INPUT, suffix
-from ..lines import Part
+from ..base.errors import TextmineError
+from .files import STANDARD_INPUT, suffix
+from .lines import Part
 from .tables import EXTENSIONS
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "_success"}

@@ -8,13 +8,13 @@ from functools import reduce
 from itertools import chain
 from pathlib import Path
 
-from ..errors import TextmineError
-from ..files import check_archive, open_bytes, suffix
-from ..limits import DOCUMENT_CHARACTERS, SHEET_CELLS, TOO_LONG, TOO_PACKED, most_unpacked
-from ..lines import Block, Part, read_blocks
+from ..base.errors import TextmineError
+from ..base.limits import DOCUMENT_CHARACTERS, SHEET_CELLS, TOO_LONG, TOO_PACKED, most_unpacked
 from .delimited import read_delimited, sniff
+from .files import check_archive, open_bytes, suffix
 from .json_rows import JSON_LINES, read_json, read_json_lines
 from .layout import ROWS, TITLE_LINES, Layout, Row, Rows, WholeFile, cell_text, named_rows
+from .lines import Block, Part, read_blocks
 
 HTML = ".html", ".htm"
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')

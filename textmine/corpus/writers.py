@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..errors import TextmineError
-from ..files import packing, suffix
+from ..base.errors import TextmineError
+from .files import packing, suffix
 from .layout import Row, cell_text
 
 Columns = tuple[int, dict[str, Any]]

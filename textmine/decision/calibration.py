@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import Component, option
-from ..lazy import Lazy
+from ..base.arrays import Array
+from ..base.component import Component, option
+from ..base.lazy import Lazy
 from .logistic import Logistic
 
 PLACES = 20

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
-from ..compiled import kernel
+from ..base.arrays import Array
+from ..base.compiled import kernel
 
 
 @kernel()

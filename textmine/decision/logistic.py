@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import Component
-from ..lazy import Lazy
+from ..base.arrays import Array
+from ..base.component import Component
+from ..base.lazy import Lazy
 
 kernels = Lazy("textmine.decision.kernels")
 

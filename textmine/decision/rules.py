@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import Component, option
-from ..contracts import Scale, Training
+from ..base.arrays import Array
+from ..base.component import Component, option
 from ..features.blocks import Features
+from ..models.contracts import Scale, Training
 from .calibration import PLACES, Calibration, learn_cutoffs
 from .scales import best_columns, confidence, evidence, lowest
 
 if TYPE_CHECKING:
-    from ..pair import Pair
+    from ..models.pair import Pair
 
 LEAST_DOCUMENTS = 50
 """Fewer held-out answers than this cannot calibrate."""

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..contracts import Scale
-from ..lazy import Lazy
+from ..base.arrays import Array
+from ..base.lazy import Lazy
+from ..models.contracts import Scale
 
 kernels = Lazy("textmine.decision.kernels")
 

@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, indicator
-from ..contracts import Metric
+from ..base.arrays import Array, indicator
+from ..base.errors import TextmineError, excerpt, some
+from ..base.parallel import map_ordered
+from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch
 from ..corpus.labels import label_key
 from ..decision.rules import Ranking
-from ..errors import TextmineError, excerpt, some
-from ..parallel import map_ordered
-from ..pipeline import Pipeline
-from ..progress import track
+from ..models.contracts import Metric
+from ..models.outcome import Outcome
+from ..pipeline.pipeline import Pipeline
 from ..text.kernels import digests
 from . import summaries
 from .intervals import intervals
-from .outcome import Outcome
 
 _EXCERPT = 300
 

@@ -13,22 +13,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import __version__
-from ..arrays import Array
-from ..cluster import Cluster
-from ..component import settings
-from ..contracts import Mixtures, Table, Training
+from ..base.arrays import Array
+from ..base.cluster import Cluster
+from ..base.component import settings
+from ..base.parallel import map_ordered
+from ..base.progress import track
 from ..corpus.dates import read_dates
-from ..dataset import Dataset
 from ..features.blocks import Features
-from ..keywords.health import KeywordHealth
-from ..parallel import map_ordered
-from ..pipeline import Pipeline
-from ..progress import track
+from ..models.contracts import Mixtures, Table, Training
+from ..models.outcome import Outcome
+from ..pipeline.pipeline import Pipeline
 from ..recipe.schema import Recipe
-from ..training import Trainer
+from ..training.dataset import Dataset
+from ..training.keyword_health import KeywordHealth
+from ..training.trainer import Trainer
 from . import summaries
 from .intervals import intervals
-from .outcome import Outcome
 from .splits import shuffled, split, split_by_date
 
 

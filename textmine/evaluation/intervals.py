@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from ..arrays import Array
-from ..contracts import Metric
-from .outcome import Outcome
+from ..base.arrays import Array
+from ..models.contracts import Metric
+from ..models.outcome import Outcome
 
 _RESAMPLES = 100
 _MOST_DOCUMENTS = 4000

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import groupby, islice, product
 from typing import Any
 
-from ..cluster import Cluster
-from ..progress import track
+from ..base.cluster import Cluster
+from ..base.progress import track
 from ..recipe.schema import Recipe
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 
 def shuffled(rows: Array, digests: Array, random: np.random.Generator) -> Array:

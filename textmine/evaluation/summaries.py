@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..contracts import Metric
-from .outcome import Outcome
+from ..base.arrays import Array
+from ..models.contracts import Metric
+from ..models.outcome import Outcome
 
 PER_LABEL = ["precision", "recall", "macro-f1"]
 _CELLS = ("right_scc", "right_hcc", "wrong_scc", "wrong_hcc")

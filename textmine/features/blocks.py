@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..arrays import Array, Sparse
+from ..base.arrays import Array, Sparse
 
 Summariser = Callable[[Sparse, Sparse], tuple[Any, ...]]
 

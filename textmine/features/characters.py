@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, Sparse
-from ..component import Component
-from ..lazy import Lazy
+from ..base.arrays import Array, Sparse
+from ..base.component import Component
+from ..base.lazy import Lazy
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens

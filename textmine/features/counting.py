@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array, Sparse, sparse
+from ..base.arrays import Array, Sparse, sparse
 from . import kernels
 
 if TYPE_CHECKING:

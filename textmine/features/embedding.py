@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Sparse, sparse
-from ..lazy import Lazy
-from ..parallel import map_ordered
+from ..base.arrays import Array, Sparse, sparse
+from ..base.lazy import Lazy
+from ..base.parallel import map_ordered
 
 kernels = Lazy("textmine.features.kernels")
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..compiled import kernel
+from ..base.arrays import Array
+from ..base.compiled import kernel
 
 UNKNOWN, IGNORED = -1, -2
 _SPACE = ord(" ")

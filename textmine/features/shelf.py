@@ -13,8 +13,8 @@ from typing import IO, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse
-from ..parallel import map_ordered
+from ..base.arrays import Array, Sparse
+from ..base.parallel import map_ordered
 from . import kernels
 from .blocks import Features, Summariser
 from .stack import RowStack

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Array, Sparse, grown
+from ..base.arrays import Array, Sparse, grown
 
 _RESERVED = 1 << 24
 """Entries to make room for at first. A block this large comes straight from the system, costs

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Array, Sparse
+from ..base.arrays import Array, Sparse
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import Component, option
-from ..lazy import Lazy
+from ..base.arrays import Array
+from ..base.component import Component, option
+from ..base.lazy import Lazy
 from .blocks import Features
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from ..text.characters import DIGIT, LETTER, character_classes, decode, encode
 from .kernels import NONE, SKIP, pauses
 from .syntax import Pattern

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Sparse, indicator, sparse
+from ..base.arrays import Array, Sparse, indicator, sparse
 from .alphabets import PARTIAL, Characters, Words
 from .kernels import OPENINGS, SKIP, walk
 from .syntax import parse

@@ -10,14 +10,14 @@ from pathlib import Path
 from types import NoneType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
 
-from ..component import REQUIRED, Option, Options, alternatives, describe, options_of
-from ..errors import choices
-from ..hookspecs import HOOKS
-from ..pair import Pair
+from ..base.component import REQUIRED, Option, Options, alternatives, describe, options_of
+from ..base.errors import choices
+from ..models.pair import Pair
+from .hookspecs import HOOKS
 from .source import Key, Source
 
 if TYPE_CHECKING:
-    from ..registry import Registry
+    from .registry import Registry
 
 Built = TypeVar("Built", bound=Options)
 

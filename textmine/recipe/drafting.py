@@ -9,13 +9,13 @@ from statistics import mean
 
 import yaml
 
+from ..base.errors import TextmineError, printable, some
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Columns
 from ..corpus.layout import WholeFile, cell_text, column_key
 from ..corpus.sources import find_sources
-from ..errors import TextmineError, printable, some
-from ..registry import Registry
 from ..text.languages import guess_language
+from .registry import Registry
 from .schema import tokenizer_for
 
 _ROWS = 2000

@@ -4,12 +4,12 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from ..component import REQUIRED, Option, Options, alternatives, options_of, summary
-from ..focus import Focus
-from ..hookspecs import HOOKS
-from ..pair import Pair
-from ..registry import Registry
+from ..base.component import REQUIRED, Option, Options, alternatives, options_of, summary
+from ..keywords.focus import Focus
+from ..models.pair import Pair
 from ..taxonomy.ontology import Ontology
+from .hookspecs import HOOKS
+from .registry import Registry
 from .schema import Recipe
 
 _PLAIN = {bool: "boolean", int: "integer", float: "number", NoneType: "null"}

@@ -12,24 +12,24 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..component import Options, option, options_of, settings
-from ..contracts import Classifier, Metric, Model
+from ..base.component import Options, option, options_of, settings
+from ..base.limits import SEARCH_CANDIDATES
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Columns
 from ..corpus.sources import Source as CorpusSource
 from ..corpus.sources import find_sources
 from ..decision.rules import Decision
-from ..edits import Edits
 from ..features.vocabulary import Vocabulary
-from ..focus import Focus
-from ..limits import SEARCH_CANDIDATES
-from ..pair import Pair
-from ..registry import Registry
+from ..keywords.focus import Focus
+from ..models.contracts import Classifier, Metric, Model
+from ..models.pair import Pair
 from ..taxonomy.ontology import Ontology
 from ..taxonomy.taxonomy import Taxonomy
 from ..text.languages import guess_language
 from ..text.tokenizer import Tokenizer
 from .builder import Builder
+from .edits import Edits
+from .registry import Registry
 from .source import Key, Source
 
 _FILE_NAME = re.compile(r"^\S+\.(csv|tsv|txt|jsonl?|xlsx?|ods|parquet|gz)$")

@@ -11,10 +11,10 @@ from typing import Any
 
 import yaml
 
-from ..errors import TextmineError
-from ..files import locate
-from ..limits import RECIPE_CHARACTERS, RECIPE_LEVELS, RECIPE_VALUES
-from ..lines import read_lines
+from ..base.errors import TextmineError
+from ..base.limits import RECIPE_CHARACTERS, RECIPE_LEVELS, RECIPE_VALUES
+from ..corpus.files import locate
+from ..corpus.lines import read_lines
 
 Key = tuple[str | int, ...]
 

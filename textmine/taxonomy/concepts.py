@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from ..component import Component
-from ..errors import TextmineError
+from ..base.component import Component
+from ..base.errors import TextmineError
 
 if TYPE_CHECKING:
     from .taxonomy import Taxonomy

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..component import Options, option
-from ..errors import TextmineError, choices
-from ..files import suffix
+from ..base.component import Options, option
+from ..base.errors import TextmineError, choices
+from ..corpus.files import suffix
 from .concepts import OntologyLoader
 from .selection import select
 from .taxonomy import Taxonomy
 
 if TYPE_CHECKING:
-    from ..registry import Registry
+    from ..recipe.registry import Registry
 
 
 class Ontology(Options):

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 from urllib.parse import unquote
 
+from ..base.errors import choices
+from ..base.limits import ONTOLOGY_LEVELS
 from ..corpus.labels import label_key
-from ..errors import choices
-from ..limits import ONTOLOGY_LEVELS
 from .concepts import Concept
 from .taxonomy import Keyword, Taxonomy, levels, primary, top_nodes
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 TABLE_SIZE = 0x34000
 """Past the last Han character. Tables end with an entry that stands for all higher code points."""

@@ -4,8 +4,8 @@ import secrets
 
 import numpy as np
 
-from ..arrays import Array, grown
-from ..compiled import kernel
+from ..base.arrays import Array, grown
+from ..base.compiled import kernel
 from .characters import decode
 
 _SLOT = np.dtype([("key", "u8"), ("number", "i4")])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..compiled import kernel
+from ..base.arrays import Array
+from ..base.compiled import kernel
 
 # Repeated from `characters`, since numba's cache would not notice a change there.
 _OTHER, _LETTER, _DIGIT, _MARK = range(4)

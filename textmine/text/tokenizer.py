@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import Component, option
-from ..lazy import Lazy
-from ..lines import read_lines
+from ..base.arrays import Array
+from ..base.component import Component, option
+from ..base.lazy import Lazy
+from ..corpus.lines import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words
 from .tokens import Lexicon, Token, Tokens

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ..arrays import Array, grown
+from ..base.arrays import Array, grown
 
 
 class Token(NamedTuple):

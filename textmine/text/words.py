@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..component import option
+from ..base.arrays import Array
+from ..base.component import option
 from .characters import INVISIBLE, character_classes
 from .compounds import rules_for
 from .tokenizer import SpanTokenizer, interning, kernels

@@ -1,0 +1,134 @@
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from support import cli
+from textmine import Concept, Metric, Model, OntologyLoader, TextmineError, Token, Tokenizer
+from textmine.recipe.hookspecs import HOOKS
+from textmine.recipe.registry import Registry
+from textmine.testing import check
+
+# The spacy tokenizer needs an installed pipeline, and is checked beside its other tests.
+BUNDLED = [cls for kind in HOOKS for cls in Registry().components(kind) if cls.name != "spacy"]
+
+
+@pytest.mark.parametrize("cls", BUNDLED, ids=lambda cls: cls.name)
+def test_every_bundled_component_conforms(cls, folder):
+    Path("k.csv").write_text("label,keywords,parent\na,b,c\n")
+    more = {
+        "snowball": {"language": "fi"},
+        "sheet": {"sample": Path("k.csv")},
+        "rdf": {"sample": getattr(cls, "bundled", {}).get("news")},
+    }
+    assert check(cls, **more.get(cls.name, {})) is None
+
+
+def broken(base, doc="Broken on purpose.", **members):
+    return type("Broken", (base,), {"name": "broken", "__doc__": doc, **members})
+
+
+class Sums(Model):
+    def fit(self, training):
+        self.weights_ = (training.features.terms.T @ training.labels).toarray().astype(float)
+
+    def score(self, features):
+        return features.terms @ self.weights_
+
+
+def test_scores_may_be_sparse():
+    assert check(broken(Sums, score=lambda s, f: csr_array(Sums.score(s, f)))) is None
+
+
+def fit_at_random(self, training):
+    Sums.fit(self, training)
+    self.weights_ += np.random.default_rng().random(self.weights_.shape)
+
+
+def fit_without_state(self, training):
+    Sums.fit(self, training)
+    self.weights = self.weights_
+
+
+def score_in_place(self, features):
+    features.terms.data *= 2
+    return Sums.score(self, features)
+
+
+TICKS = count()
+
+
+def by_batch(self, texts):
+    return self.assemble(texts, [[Token(str(len(texts)), 0, 0)] * bool(text) for text in texts])
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize(
+    ("cls", "fault"),
+    [
+        (broken(Sums, None), "description"),
+        (broken(Sums, score=lambda s, f: Sums.score(s, f)[:, :2]), "shapes"),
+        (broken(Sums, fit=fit_at_random), "determinism"),
+        (
+            broken(Sums, fit=fit_without_state, score=lambda s, f: f.terms @ s.weights),
+            "save and load",
+        ),
+        (broken(Sums, score=lambda s, f: Sums.score(s, f) / f.lengths[:, None]), "empty documents"),
+        (broken(Sums, score=lambda s, f: Sums.score(s, f) / len(f)), "batch independence"),
+        (broken(Sums, score=score_in_place), "shared features"),
+        (broken(Sums, scale="share", score=lambda s, f: Sums.score(s, f) - 1), "scale"),
+        (broken(Sums, score=lambda s, f: -Sums.score(s, f)), "learning"),
+        (broken(Tokenizer, split=lambda s, t: [t[0]]), "empty documents"),
+        (
+            broken(Tokenizer, split=lambda s, t: [Token("a", 0, len(t.encode()))] * bool(t)),
+            "offsets",
+        ),
+        (
+            broken(Tokenizer, split=lambda s, t: [Token("a", 0, 1), Token("b", 0, 1)] * bool(t)),
+            "offsets",
+        ),
+        (broken(Tokenizer, split=lambda s, t: [str(next(TICKS))] * bool(t)), "determinism"),
+        (broken(Tokenizer, tokenize=by_batch), "batch independence"),
+        (broken(Metric, measure=lambda s, o: o.right), "shapes"),
+        (broken(Metric, measure=lambda s, o: next(TICKS)), "determinism"),
+        (broken(Metric, measure=lambda s, o: o.scores[0, 0]), "batch independence"),
+        (broken(Metric, measure=lambda s, o: 1 / int(o.chosen.sum())), "empty documents"),
+        (broken(OntologyLoader, suffixes=("txt",)), "suffixes"),
+        (
+            broken(OntologyLoader, suffixes=(".a",), load=lambda *_: [Concept("a"), Concept("a")]),
+            "ids",
+        ),
+        (
+            broken(
+                OntologyLoader, suffixes=(".a",), load=lambda *_: [Concept("a", keywords={"": "b"})]
+            ),
+            "shapes",
+        ),
+        (
+            broken(OntologyLoader, suffixes=(".a",), load=lambda *_: [Concept(str(next(TICKS)))]),
+            "determinism",
+        ),
+    ],
+)
+def test_each_check_catches_its_fault(cls, fault):
+    with pytest.raises(AssertionError, match=fault):
+        check(cls, sample=Path("x.a"))
+
+
+@pytest.mark.parametrize("kind", HOOKS)
+def test_a_new_plugin_passes_its_own_tests_and_registers(folder, kind):
+    cli("plugins", "new", "my-own", "--kind", kind)
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"],
+        cwd="textmine-my-own",
+        capture_output=True,
+        text=True,
+    )
+    assert "1 passed" in result.stdout, result.stdout
+    assert Registry(["textmine-my-own/textmine_my_own/__init__.py"]).find(kind, "my-own")
+    with pytest.raises(TextmineError, match="already exists"):
+        cli("plugins", "new", "my-own")

@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, limits, arrays, threads, the cluster and components."""

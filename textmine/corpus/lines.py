@@ -1,0 +1,161 @@
+"""Text files and pipes, in blocks of whole lines."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.errors import TextmineError
+from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
+from .files import open_bytes, shown
+
+BLOCK_BYTES = 1 << 19
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_LEGACY = {
+    "zh": ["gb18030", "big5"],
+    **dict.fromkeys(
+        ["it", "en", "de", "fr", "es", "pt", "nl", "sv", "fi"], ("cp1252", "mac-roman")
+    ),
+}
+"""The encodings that programs save each language in. Knowing them settles short files."""
+_LEAST_CONFIDENCE = 0.02
+
+
+class Part(NamedTuple):
+    """Some of a file: the lines that start in a range of bytes, or a range of row groups."""
+
+    start: int
+    stop: int
+    line: int = 1
+    """The number of its first line or row."""
+
+
+class Block(NamedTuple):
+    """Whole lines in UTF-8, with line feeds. JSON is parsed from these bytes as they are."""
+
+    path: Path
+    numbers: range
+    data: bytes
+
+    def lines(self, most: int | None = None) -> list[str]:
+        lines: list[str] = []
+        try:
+            lines += map(bytes.decode, islice(io.BytesIO(self.data), most))
+        except UnicodeError:
+            raise _undecodable(self.path, self.numbers[len(lines)], "utf-8") from None
+        # Files that were joined have a byte order mark at each seam.
+        return list(map(str.removeprefix, lines, repeat("\ufeff")))
+
+    def filled_lines(self) -> dict[int, str]:
+        """Those that are not blank, by number."""
+        return {n: line for n, line in zip(self.numbers, self.lines(), strict=True) if line.strip()}
+
+
+def read_lines(path: Path, encoding: str | None = None, language: str = "") -> Iterator[str]:
+    """The lines of a text file, each ending with a line feed if it had any line ending."""
+    return chain.from_iterable(map(Block.lines, read_blocks(path, encoding, language)))
+
+
+def read_blocks(
+    path: Path, encoding: str | None = None, language: str = "", part: Part | None = None
+) -> Iterator[Block]:
+    """From a pipe, each block has the lines that have arrived."""
+    line, after_return = part.line if part else 1, False
+    unfinished: list[bytes] = []
+    characters, decoder = 0, None
+    for chunk in chain(_chunks(path, part), [b""]):
+        last = not chunk
+        # ASCII says nothing about the rest, so the sample is the first chunk with anything else.
+        if not encoding and (not chunk.isascii() or 0 in chunk):
+            encoding = _encoding(path, chunk, language)
+        if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+            decoder = decoder or codecs.getincrementaldecoder(encoding)()
+            try:
+                chunk = decoder.decode(chunk, last).encode()
+            except UnicodeError as error:
+                before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+                raise _undecodable(path, line + before.count(b"\n"), encoding) from None
+        if chunk:
+            chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
+        if b"\r" in chunk:
+            first, *rest = chunk.split(b"\r")  # Several times as fast as replacing the pairs.
+            chunk = b"\n".join([first, *map(bytes.removeprefix, rest, repeat(b"\n"))])
+        end = len(chunk) if last else chunk.rfind(b"\n") + 1
+        if not end and not last:
+            unfinished.append(chunk)
+            characters += len(chunk.decode(errors="ignore"))
+            if characters > DOCUMENT_CHARACTERS:
+                raise TextmineError(f"{shown(path)}, line {line}: {TOO_LONG}")
+        elif data := b"".join([*unfinished, memoryview(chunk)[:end]]):
+            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) + (
+                not data.endswith(b"\n")
+            )
+            yield Block(path, range(line, line + count), data)
+            line, unfinished, characters = line + count, [chunk[end:]], 0
+
+
+def is_utf8(path: Path, encoding: str | None) -> bool:
+    """Whether a file is unpacked UTF-8 as far as its start shows, and so can be read in parts."""
+    with path.open("rb") as file:
+        start = file.read(BLOCK_BYTES)
+    if start.startswith(b"\x1f\x8b"):
+        return False
+    return codecs.lookup(encoding or _encoding(path, start, "")).name.startswith("utf-8")
+
+
+def _chunks(path: Path, part: Part | None) -> Iterator[bytes]:
+    with open_bytes(path) as file:
+        if part is None:
+            yield from iter(lambda: file.read1(BLOCK_BYTES), b"")
+            return
+        chunk = b"\n"
+        if part.start:
+            file.seek(part.start - 1)
+            while file.tell() < part.stop and file.readline(BLOCK_BYTES)[-1:] not in b"\n":
+                pass
+        while (left := part.stop - file.tell()) > 0 and (
+            chunk := file.read(min(left, BLOCK_BYTES))
+        ):
+            yield chunk
+        while chunk[-1:] not in b"\n" and (chunk := file.readline(BLOCK_BYTES)):
+            yield chunk
+
+
+def _encoding(path: Path, sample: bytes, language: str) -> str:
+    # chardet takes UTF-8 with one damaged byte for a legacy encoding, which would garble it all.
+    text = sample.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    cut = len(sample) > 4000 and text.endswith("\ufffd")  # The chunk may end within a character.
+    if 0 not in sample and beyond_ascii >= 3 * (text.count("\ufffd") - cut):
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.ALL
+        if language in _LEGACY
+        else chardet.EncodingEra.MODERN_WEB,
+        include_encodings=[*_UNICODE, *_LEGACY[language]] if language in _LEGACY else None,
+        max_bytes=BLOCK_BYTES,
+        prefer_superset=True,
+        no_match_encoding=None,
+    )
+    if not found["encoding"] or (
+        language not in _LEGACY and found["confidence"] < _LEAST_CONFIDENCE
+    ):
+        raise TextmineError(
+            f"{shown(path)}: damaged, or not text in a recognisable encoding. Save it as UTF-8, "
+            "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."
+        )
+    return found["encoding"]
+
+
+def _undecodable(path: Path, line: int, encoding: str) -> TextmineError:
+    return TextmineError(
+        f"{shown(path)}, line {line}: not valid {encoding} text. Mend the file, or name its "
+        "encoding with `encoding:` under `data:` (on the command line, --encoding)."
+    )

@@ -1,0 +1,125 @@
+"""A model with its classifier: the unit that is fitted, and that other models can hold."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array, indicator
+from ..base.component import Component, option, options_of, settings
+from ..base.parallel import one_blas_thread
+from ..decision.scales import confidence, lowest
+from ..features.blocks import Features
+from .contracts import Classifier, Direct, Model, Scale, Training
+
+
+class Pair(Component):
+    """A model and the classifier that scores with it. A recipe may give just the model."""
+
+    name = "pair"
+
+    model: Model = option(None, "What learns from the documents.")
+    classifier: Classifier = option(
+        None, "The rule that scores labels; by default the model's own."
+    )
+
+    model_: Model
+    classifier_: Classifier
+    taught_: Array
+    """The labels that the model was given: those with a document, or with a keyword that it reads.
+    """
+    width_: int
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return value if isinstance(value, Mapping) and "name" not in value else {"model": value}
+
+    @property
+    def title(self) -> str:
+        """A short name: the components, with the options that are not the defaults."""
+        rule = "" if isinstance(self.classifier, Direct) else f" + {_title(self.classifier)}"
+        return _title(self.model) + rule
+
+    @property
+    def scale(self) -> Scale:
+        return self.classifier.scale or self.model.scale
+
+    def fitted(self, training: Training, like: Pair | None = None) -> Pair:
+        """A trained copy. `like` lends an equal model that was fitted to the same training."""
+        pair = Pair(model=self.model, classifier=self.classifier)
+        pair.width_ = training.labels.shape[1]
+        if like is None:
+            pair.taught_ = self._taught(training)
+            pair.model_ = deepcopy(self.model)
+            with one_blas_thread():
+                pair.model_.fit(pair.view(training))
+        else:
+            pair.taught_, pair.model_ = like.taught_, like.model_
+        pair.classifier_ = deepcopy(self.classifier)
+        pair.classifier_.fit(pair.model_)
+        return pair
+
+    def view(self, training: Training) -> Training:
+        """What the model sees of a training: the labels that it is taught, and the rows it uses."""
+        if len(self.taught_) < self.width_:
+            mapping = indicator(self.taught_[:, None].tolist(), self.width_).T.tocsr()
+            training = training.relabel(mapping, [training.label_ids[k] for k in self.taught_])
+        if "unlabelled" not in self.model.needs and not training.labelled.all():
+            training = training.rows(np.flatnonzero(training.labelled))
+        return training
+
+    def score(self, features: Features) -> Array:
+        """Documents by labels, on `scale`. A label that was not taught cannot be given."""
+        given: Any = self.classifier_.score(self.model_, features)
+        scores = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
+        scores = np.ascontiguousarray(scores, np.result_type(scores, np.float32))
+        if scores.shape != (len(features), len(self.taught_)):
+            raise ValueError(
+                f"the model {self.model_.name} gave scores of shape {scores.shape} for "
+                f"{len(features)} documents and {len(self.taught_)} labels"
+            )
+        return self.widen(scores)
+
+    def widen(self, scores: Array) -> Array:
+        """Scores for the labels that were taught, as scores for all."""
+        if len(self.taught_) == self.width_:
+            return scores
+        every = np.full((len(scores), self.width_), self.lowest)
+        every[:, self.taught_] = scores
+        return every
+
+    def confidence(self, features: Features) -> Array:
+        """The scores, between 0 and 1."""
+        scores = self.score(features)
+        return np.nan_to_num(confidence(scores, scores, self.scale))
+
+    @property
+    def lowest(self) -> float:
+        """The score of a label that cannot be given."""
+        return lowest(self.scale)
+
+    def _taught(self, training: Training) -> Array:
+        taught = training.labels.sum(axis=0) > 0
+        if training.taxonomy and not self.model.needs.isdisjoint({"keywords", "ontology"}):
+            taught[: len(training.taxonomy)] = True
+        elif "keywords" in self.model.needs:
+            taught |= training.keyword_labels.sum(axis=0) > 0
+        return np.flatnonzero(taught)
+
+
+def _title(value: Any) -> str:
+    if isinstance(value, Pair):
+        return value.title
+    if isinstance(value, list):
+        return f"[{', '.join(map(_title, value))}]"
+    if not isinstance(value, Component):
+        return str(settings(value))
+    changed = [
+        f"{name}={_title(getattr(value, name))}"
+        for name in options_of(type(value))
+        if name in value.given
+    ]
+    return f"{value.name}({', '.join(changed)})" if changed else value.name

@@ -1,0 +1,1 @@
+"""The trained classifier: its predictions, its explanations and its file."""

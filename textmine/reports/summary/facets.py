@@ -1,0 +1,100 @@
+"""A column of predictions as a matrix of documents by its values."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import date
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ...base.arrays import Array, Sparse
+from ...base.errors import TextmineError, choices
+from ...corpus.dates import PERIODS, days, read_dates
+from ...corpus.labels import label_key
+from ...corpus.layout import cell_text
+from ...corpus.writers import restored
+
+_MOST_PERIODS = 2000
+"""Up to this many, periods without a document are listed too."""
+
+
+class Facet:
+    """What documents are grouped by: `COLUMN`, or `COLUMN:PERIOD`. A cell may hold a list."""
+
+    values: list[str]
+    """In order, with "" for an empty cell."""
+    matrix: Sparse
+
+    def __init__(self, title: str) -> None:
+        column, _, period = title.rpartition(":")
+        self.title, self.period = title, period.strip().lower() if column else ""
+        self.column = column if self.period in PERIODS else title
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._codes: list[Array] = []
+        self._sizes = [np.zeros(1, np.int32)]
+
+    @property
+    def dated(self) -> bool:
+        return self.period in PERIODS
+
+    def missing(self, place: str, present: Any) -> TextmineError:
+        remedy = choices(self.period, PERIODS) if self.period and not self.dated else ""
+        return TextmineError(
+            f"{place}: no column is named {self.column!r}. {choices(self.column, present)}"
+            + (f" Or is {self.period!r} a period? {remedy}" if remedy else "")
+        )
+
+    def add(self, cells: list[Any]) -> bool:
+        """Returns whether there was a new value."""
+        known = len(self._numbers)
+        items, sizes = (days(cells), None) if self.dated else flattened(cells)
+        self._codes.append(np.fromiter(map(self._numbers.__getitem__, items), np.int32, len(items)))
+        self._sizes.append(np.ones(len(cells), np.int32) if sizes is None else sizes)
+        return len(self._numbers) > known
+
+    def close(self, date_format: str | None = None, exact: bool = False) -> None:
+        """Unless `exact`, spellings that differ in case or spaces are one value."""
+        codes, spellings = np.concatenate(self._codes), list(self._numbers)
+        self.values = []
+        if self.dated:
+            period, dates = (
+                PERIODS[self.period],
+                read_dates(spellings, date_format, "--date-format"),
+            )
+            named = [period(day) if (day := dates[text]) else "" for text in spellings]
+            if known := [day.toordinal() for day in dates.values() if day]:
+                every = {period(date.fromordinal(n)) for n in range(min(known), max(known) + 1)}
+                self.values = list(every) if len(every) <= _MOST_PERIODS else []
+        else:
+            named = [restored(text).strip() for text in spellings]
+            keys, usual = named if exact else list(map(label_key, named)), dict[str, str]()
+            for i in np.argsort(-np.bincount(codes), kind="stable").tolist():
+                named[i] = usual.setdefault(keys[i], named[i])
+        self.values = sorted({*self.values, *named}, key=lambda value: (not value, value))
+        places = {value: place for place, value in enumerate(self.values)}
+        codes = np.array([places[value] for value in named], np.int32)[codes]
+        bounds = np.cumsum(np.concatenate(self._sizes))
+        self.matrix = csr_array(
+            (np.ones(len(codes), bool), codes, bounds), shape=(len(bounds) - 1, len(places))
+        )
+        self.matrix.sum_duplicates()
+        del self._codes, self._sizes, self._numbers
+
+
+def flattened(cells: list[Any]) -> tuple[list[str], Array | None]:
+    """The cells' items as text, and how many each has if not one. An empty cell has one: ""."""
+    kinds = set(map(type, cells))
+    if kinds == {str} and "; " not in "\n".join(cells):
+        return cells, None
+    if kinds != {list}:  # A sheet has its lists joined by semicolons.
+        cells = [c if type(c) is list else cell_text(c).split("; ") for c in cells]
+    if not all(cells):
+        cells = [cell or [""] for cell in cells]
+    items = list(chain.from_iterable(cells))
+    return (
+        items if set(map(type, items)) == {str} else list(map(cell_text, items)),
+        None if len(items) == len(cells) else np.fromiter(map(len, cells), np.int32),
+    )

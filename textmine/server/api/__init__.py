@@ -1,0 +1,1 @@
+"""The REST API of a pipeline: its own calls, and Annif's."""

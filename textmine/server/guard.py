@@ -1,0 +1,107 @@
+"""Who may ask, and how much: checked before a request reaches the API."""
+
+import hmac
+import ipaddress
+import json
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from starlette.requests import cookie_parser
+
+from ..base.limits import REQUEST_BYTES
+
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """ASGI middleware.
+
+    Without a token the Host must be loopback, which stops a web page from reaching the server by
+    a name of its own. With one, the token does that. Any Origin must be the server's own.
+    """
+
+    def __init__(self, app: Any, token: str | None) -> None:
+        self.app = app
+        self.token = quote(token, safe="") if token else None
+        self._bearer = f"Bearer {token}".encode()
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers = dict(scope["headers"])
+        if refusal := self._refusal(headers, scope):
+            return await _reply(send, *refusal)
+        body, more = bytearray(), True
+        while more:
+            message = await receive()
+            body += message.get("body", b"")
+            if len(body) > REQUEST_BYTES:
+                return await _reply(send, *_TOO_LARGE)
+            more = message.get("more_body", False)
+        waiting = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Any:
+            return waiting.pop() if waiting else await receive()
+
+        async def send_with_headers(message: Any) -> None:
+            if message["type"] == "http.response.start":
+                own = dict(message["headers"])
+                message["headers"] = [
+                    *message["headers"],
+                    *(h for h in _HEADERS if h[0] not in own),
+                ]
+            await send(message)
+
+        await self.app(scope, replay, send_with_headers)
+
+    def _refusal(self, headers: dict[bytes, bytes], scope: Any) -> tuple[Any, ...] | None:
+        host, origin = headers.get(b"host", b"").decode("latin-1"), headers.get(b"origin")
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            name = ""
+        if not self.token and not is_loopback(name):
+            return 400, "Use localhost, or start the server with --token."
+        if origin is not None and origin.decode("latin-1").partition("://")[2] != host:
+            return 403, "Requests from other sites are refused."
+        if self.token and not self._authorised(headers):
+            # A browser opens /?token=… once, and keeps it as a cookie.
+            given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]
+            if scope["path"] == "/" and hmac.compare_digest(quote(given, safe=""), self.token):
+                cookie = f"textmine={self.token}; HttpOnly; SameSite=Strict; Path=/"
+                return 303, "Signed in.", (b"set-cookie", cookie.encode()), (b"location", b"/")
+            return (
+                401,
+                "Send the header `Authorization: Bearer TOKEN`.",
+                (b"www-authenticate", b"Bearer"),
+            )
+        return _TOO_LARGE if int(headers.get(b"content-length", 0)) > REQUEST_BYTES else None
+
+    def _authorised(self, headers: dict[bytes, bytes]) -> bool:
+        cookie = cookie_parser(headers.get(b"cookie", b"").decode("latin-1")).get("textmine", "")
+        by_cookie = hmac.compare_digest(cookie.encode(), (self.token or "").encode())
+        return by_cookie or hmac.compare_digest(headers.get(b"authorization", b""), self._bearer)
+
+
+_TOO_LARGE = 413, f"A request may have {REQUEST_BYTES >> 20} MB at most. Send the texts in parts."
+
+
+async def _reply(send: Any, status: int, detail: str, *headers: tuple[bytes, bytes]) -> None:
+    start = {"status": status, "headers": [(b"content-type", b"application/json"), *headers]}
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})

@@ -1,0 +1,55 @@
+"""The model that a server answers with, which follows its file."""
+
+import logging
+import time
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from ..base.errors import TextmineError, printable
+from ..pipeline.pipeline import Pipeline, load
+from ..recipe.registry import Registry
+
+_SECONDS = 0.25
+_log = logging.getLogger("textmine")
+
+
+class Watched:
+    """A new file is loaded and warmed aside. A request keeps the model that it started with."""
+
+    def __init__(self, path: Path, registry: Registry) -> None:
+        self._path, self._registry = path, registry
+        self._tried = self._stamp()
+        self.pipeline = warmed(load(path, registry=registry))
+        self.problem = ""
+        """Why the file is not the model that answers, if so."""
+        Thread(target=self._follow, daemon=True).start()
+
+    def _stamp(self) -> Any:
+        try:
+            found = self._path.stat()
+        except OSError:
+            return None
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+    def _follow(self) -> None:
+        stamp = self._tried
+        while True:
+            time.sleep(_SECONDS)
+            before, stamp = stamp, self._stamp()
+            if stamp != self._tried and stamp == before:  # It may still be being copied otherwise.
+                self._tried = stamp
+                try:
+                    self.pipeline = warmed(load(self._path, registry=self._registry))
+                    self.problem = ""
+                    _log.info(f"Now serving the model {self.pipeline.fingerprint}.")
+                except Exception as error:  # Whatever is wrong with it, the old model works.
+                    cause = str(error) if isinstance(error, TextmineError) else repr(error)
+                    self.problem = printable(cause.replace(str(self._path), self._path.name))
+                    _log.warning(f"Keeping the model {self.pipeline.fingerprint}. {self.problem}")
+
+
+def warmed(pipeline: Pipeline) -> Pipeline:
+    """With everything loaded that a first request would wait for."""
+    pipeline.explain(f"l'U.S. {pipeline.sample}")
+    return pipeline

@@ -1,0 +1,1 @@
+"""From a recipe's documents to a fitted pipeline."""

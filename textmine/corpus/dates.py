@@ -19,6 +19,10 @@ _PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
 _MISSING = {"", "-", "–", "—", "?", "na", "n/a", "nan", "nat", "nd", "n/d", "n.d.", "null", "none"}
 _LETTERS = str.maketrans("bga", "mdy")  # As in %b, and in gg/mm/aaaa.
 _EXCEL_START = date(1899, 12, 30)
+_FIRST_YEAR_OF_1900S = 69
+"""A lower year of two digits is in the 2000s, as for `strptime`."""
+_UNAMBIGUOUS = ""
+"""In place of an order such as "dmy", for a date that can be read in only one way."""
 
 
 class DateError(ValueError):
@@ -34,46 +38,62 @@ def days(cells: list[Any]) -> list[str]:
     texts = cells if set(map(type, cells)) == {str} else list(map(cell_text, cells))
     if all(map(_ISO, texts)):
         return [text[:10] for text in texts]
-    return list(map({text: _day(text) for text in set(texts)}.__getitem__, texts))
+    day_of = {text: _day(text) for text in set(texts)}
+    return list(map(day_of.__getitem__, texts))
 
 
 def read_dates(texts: Collection[str], form: str | None, option: str) -> dict[str, date | None]:
     """The date of each of a column's `days`. `option` is where the user can give its `form`."""
-    order = "".join(
-        dict.fromkeys(
-            re.findall("[dmy]", re.sub("%[aAMp]", "", form or "").lower().translate(_LETTERS))
-        )
-    )
+    order = _field_order(form or "")
     if form and not {"m", "y"} <= set(order):
         raise DateError(form, f"is no format. Write it as in {option} DD/MM/YYYY.")
     dates: dict[str, date | None] = {}
     readings: dict[str, dict[str, date]] = {}
     for text in texts:
-        with suppress(ValueError, re.error):
-            dates[text] = (
-                None if text.lower() in _MISSING else datetime.strptime(text, form or "").date()
-            )
+        if text.lower() in _MISSING:
+            dates[text] = None
             continue
-        if not (found := _readings(text, order)):
+        with suppress(ValueError, re.error):
+            dates[text] = datetime.strptime(text, form or "").date()
+            continue
+        readings[text] = _readings(text, order)
+        if not readings[text]:
             like = f" of the form {form}" if form else ""
             raise DateError(
                 text, f"is not a date{like}. Mend it, or give the format with {option}."
             )
-        readings[text] = found
-    numeric = {text: found for text, found in readings.items() if "" not in found}
-    orders = [o for o in ("dmy", "mdy", "ymd") if all(o in found for found in numeric.values())]
-    for text, found in numeric.items():
-        if not orders and "dmy" not in found:
+    orders = _common_orders(readings, option)
+    for text, by_order in readings.items():
+        dates[text] = by_order.get(_UNAMBIGUOUS) or by_order[orders[0]]
+    return dates
+
+
+def _field_order(form: str) -> str:
+    """The order of day, month and year in a format: "dmy" for DD/MM/YYYY or for %d %b %Y."""
+    letters = re.sub("%[aAMp]", "", form).lower().translate(_LETTERS)
+    return "".join(dict.fromkeys(re.findall("[dmy]", letters)))
+
+
+def _common_orders(readings: dict[str, dict[str, date]], option: str) -> list[str]:
+    """The orders that fit all of a column. Raises if none does, or if they give different dates."""
+    numeric = {text: dates for text, dates in readings.items() if _UNAMBIGUOUS not in dates}
+    orders = [
+        order
+        for order in ("dmy", "mdy", "ymd")
+        if all(order in dates for dates in numeric.values())
+    ]
+    for text, dates in numeric.items():
+        if not orders and "dmy" not in dates:
             raise DateError(
                 text, "has the month first, and other dates have the day first. Write them one way."
             )
-        if len({found[o] for o in orders}) > 1:
+        if len({dates[order] for order in orders}) > 1:
             raise DateError(
                 text,
                 f"may have the day or the month first. Say which with {option} DD/MM/YYYY, or "
                 "MM/DD/YYYY.",
             )
-    return dates | {text: found.get("") or found[orders[0]] for text, found in readings.items()}
+    return orders
 
 
 PERIODS: dict[str, Callable[[date], str]] = {
@@ -92,33 +112,52 @@ def _day(text: str) -> str:
 
 
 def _readings(text: str, order: str) -> dict[str, date]:
-    """The dates that a text could be: by the order of its numbers, or under "" if that is plain."""
+    """The dates that a text could be: by the order of its numbers, or under `_UNAMBIGUOUS`."""
     if serial := re.fullmatch(r"([1-6]\d{4})([.,]\d+)?", text):  # A spreadsheet's own number.
-        return {"": _EXCEL_START + timedelta(int(serial[1]))}
+        return {_UNAMBIGUOUS: _EXCEL_START + timedelta(int(serial[1]))}
     parts = _PARTS.findall(text[:100].casefold())
     numbers = [part for part in parts if part.isdecimal()]
-    if len(numbers) == 1 and len(whole := numbers[0]) in (6, 8):
-        cuts = (4, 6) if order[:1] in "y" else (2, 4)
-        numbers = [n for n in (whole[: cuts[0]], whole[cuts[0] : cuts[1]], whole[cuts[1] :]) if n]
-    years = [place for place, number in enumerate(numbers) if len(number) == 4]
-    # The last name, since a weekday comes first and "mar" may be one.
-    named = [_months()[p] for p in parts if not p.isdecimal() and p in _months()][-1:]
-    if named and len(numbers) < 3:
-        numbers, fields = [*numbers, *named], {"": "dym" if years != [0] else "ydm"}
-        fields = fields if len(numbers) == 3 else {"": "ym"} if years else {}
-    elif len(numbers) == 2 and years:
-        fields = {"": "my" if years == [1] else "ym"}
-    elif years == [0]:
-        fields = {"": "ymd"}
-    else:
-        fields = {o: o for o in ([order] if len(order) == 3 else ["dmy", "mdy"])}
-    found = {}
-    for name, letters in fields.items():
+    if len(numbers) == 1 and len(numbers[0]) in (6, 8):
+        numbers = _separated(numbers[0], order)
+    year_places = [place for place, number in enumerate(numbers) if len(number) == 4]
+    months = [_months()[part] for part in parts if not part.isdecimal() and part in _months()]
+    month_named = bool(months) and len(numbers) < 3
+    if month_named:
+        # The last name, since a weekday comes first and "mar" may be one.
+        numbers.append(months[-1])
+    dates = {}
+    for name, letters in _possible_orders(len(numbers), year_places, month_named, order).items():
         with suppress(ValueError, OverflowError):
-            value = dict(zip(letters, map(int, numbers), strict=True))
-            century = 0 if years else 2000 if value["y"] < 69 else 1900
-            found[name] = date(century + value["y"], value["m"], value.get("d", 1))
-    return found
+            fields = dict(zip(letters, map(int, numbers), strict=True))
+            year = fields["y"]
+            if not year_places:
+                year += 2000 if year < _FIRST_YEAR_OF_1900S else 1900
+            dates[name] = date(year, fields["m"], fields.get("d", 1))
+    return dates
+
+
+def _separated(digits: str, order: str) -> list[str]:
+    """The numbers of a date without separators. The year is first unless `order` says otherwise."""
+    year_first = not order or order.startswith("y")
+    second, third = (4, 6) if year_first else (2, 4)
+    return list(filter(None, [digits[:second], digits[second:third], digits[third:]]))
+
+
+def _possible_orders(
+    count: int, year_places: list[int], month_named: bool, order: str
+) -> dict[str, str]:
+    """What `count` numbers may stand for, by the reading's name. A named month is the last."""
+    if month_named:
+        if count == 3:
+            return {_UNAMBIGUOUS: "ydm" if year_places == [0] else "dym"}
+        return {_UNAMBIGUOUS: "ym"} if year_places else {}
+    if count == 2 and year_places:
+        return {_UNAMBIGUOUS: "my" if year_places == [1] else "ym"}
+    if year_places == [0]:
+        return {_UNAMBIGUOUS: "ymd"}
+    if len(order) == 3:
+        return {order: order}
+    return {"dmy": "dmy", "mdy": "mdy"}
 
 
 @cache

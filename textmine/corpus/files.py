@@ -19,6 +19,9 @@ from ..base.errors import TextmineError
 from ..base.limits import TOO_PACKED, most_unpacked
 
 STANDARD_INPUT = Path("-")
+GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_LEVEL = 2
+"""Of ISA-L's 0 to 3. Higher is smaller and slower."""
 _BLOCK = 1 << 18
 _URL = re.compile(r"[a-z][a-z0-9+]+://")
 
@@ -67,7 +70,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
     """Open a file, unpacking it if it is gzipped. Faults name the file."""
     try:
         with _open(path) as file:
-            if file.peek(2)[:2] == b"\x1f\x8b":
+            if file.peek(2)[:2] == GZIP_MAGIC:
                 file = _Unpacker(fileobj=file)
                 file.left = most_unpacked(path.stat().st_size) if path.is_file() else 2**60
             yield file
@@ -97,17 +100,19 @@ def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:
     if output.is_dir():
         raise TextmineError(f"{output} is a folder. Give the name of a file to write.")
     local = isinstance(output, Path)
-    if output.exists() and any(
-        path == output or (local and os.path.exists(str(path)) and output.samefile(path))
-        for path in inputs
-    ):
+
+    def is_output(path: Path) -> bool:
+        return path == output or (local and os.path.exists(str(path)) and output.samefile(path))
+
+    if output.exists() and any(map(is_output, inputs)):
         raise TextmineError(f"{output} is also an input. Write to another file.")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write under a temporary name, and rename only once everything is on disk."""
-    target, local = path.resolve(), isinstance(path, Path)
+    target = path.resolve()
+    local = isinstance(path, Path)
     temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
@@ -123,7 +128,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 if local:
                     os.fsync(file.fileno())
-            temporary.replace(target) if local else temporary.rename(target)
+            if local:
+                temporary.replace(target)
+            else:
+                temporary.rename(target)
         finally:
             temporary.unlink(missing_ok=True)
     except BrokenPipeError:
@@ -139,5 +147,5 @@ def packing(path: Path) -> Iterator[BinaryIO]:
         if path.suffix.lower() != ".gz":
             yield file
             return
-        with igzip.IGzipFile("", "wb", 2, file, mtime=0) as packed:
+        with igzip.IGzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as packed:
             yield packed

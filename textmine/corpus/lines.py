@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.errors import TextmineError
 from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
-from .files import open_bytes, shown
+from .files import GZIP_MAGIC, open_bytes, shown
 
 BLOCK_BYTES = 1 << 19
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
@@ -23,6 +23,11 @@ _LEGACY = {
 }
 """The encodings that programs save each language in. Knowing them settles short files."""
 _LEAST_CONFIDENCE = 0.02
+"""Of chardet's guess. Higher refuses more short files; lower reads more damaged ones as text."""
+_LONG_SAMPLE_BYTES = 4000
+"""A longer sample may be a chunk that ends within a character, which is no damage."""
+_CHARACTERS_PER_FAULT = 3
+"""With this many characters beyond ASCII for each invalid one, a sample is damaged UTF-8."""
 
 
 class Part(NamedTuple):
@@ -64,9 +69,11 @@ def read_blocks(
     path: Path, encoding: str | None = None, language: str = "", part: Part | None = None
 ) -> Iterator[Block]:
     """From a pipe, each block has the lines that have arrived."""
-    line, after_return = part.line if part else 1, False
+    line = part.line if part else 1
+    after_return = False
     unfinished: list[bytes] = []
-    characters, decoder = 0, None
+    characters = 0
+    decoder = None
     for chunk in chain(_chunks(path, part), [b""]):
         last = not chunk
         # ASCII says nothing about the rest, so the sample is the first chunk with anything else.
@@ -80,10 +87,11 @@ def read_blocks(
                 before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
                 raise _undecodable(path, line + before.count(b"\n"), encoding) from None
         if chunk:
-            chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
-        if b"\r" in chunk:
-            first, *rest = chunk.split(b"\r")  # Several times as fast as replacing the pairs.
-            chunk = b"\n".join([first, *map(bytes.removeprefix, rest, repeat(b"\n"))])
+            ends_with_return = chunk.endswith(b"\r")
+            if after_return:  # The two bytes of one line ending may arrive apart.
+                chunk = chunk.removeprefix(b"\n")
+            after_return = ends_with_return
+        chunk = _with_line_feeds(chunk)
         end = len(chunk) if last else chunk.rfind(b"\n") + 1
         if not end and not last:
             unfinished.append(chunk)
@@ -91,18 +99,31 @@ def read_blocks(
             if characters > DOCUMENT_CHARACTERS:
                 raise TextmineError(f"{shown(path)}, line {line}: {TOO_LONG}")
         elif data := b"".join([*unfinished, memoryview(chunk)[:end]]):
-            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) + (
-                not data.endswith(b"\n")
-            )
+            count = _count_lines(data)
             yield Block(path, range(line, line + count), data)
-            line, unfinished, characters = line + count, [chunk[end:]], 0
+            line += count
+            unfinished = [chunk[end:]]
+            characters = 0
+
+
+def _with_line_feeds(chunk: bytes) -> bytes:
+    """Every line ending as a line feed."""
+    if b"\r" not in chunk:
+        return chunk
+    first, *rest = chunk.split(b"\r")  # Several times as fast as replacing the pairs.
+    return b"\n".join([first, *map(bytes.removeprefix, rest, repeat(b"\n"))])
+
+
+def _count_lines(data: bytes) -> int:
+    line_feeds = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return line_feeds if data.endswith(b"\n") else line_feeds + 1
 
 
 def is_utf8(path: Path, encoding: str | None) -> bool:
     """Whether a file is unpacked UTF-8 as far as its start shows, and so can be read in parts."""
     with path.open("rb") as file:
         start = file.read(BLOCK_BYTES)
-    if start.startswith(b"\x1f\x8b"):
+    if start.startswith(GZIP_MAGIC):
         return False
     return codecs.lookup(encoding or _encoding(path, start, "")).name.startswith("utf-8")
 
@@ -112,46 +133,55 @@ def _chunks(path: Path, part: Part | None) -> Iterator[bytes]:
         if part is None:
             yield from iter(lambda: file.read1(BLOCK_BYTES), b"")
             return
-        chunk = b"\n"
-        if part.start:
+        if part.start:  # A line that starts earlier belongs to the part before.
             file.seek(part.start - 1)
-            while file.tell() < part.stop and file.readline(BLOCK_BYTES)[-1:] not in b"\n":
+            while file.tell() < part.stop and _stops_within_line(file.readline(BLOCK_BYTES)):
                 pass
-        while (left := part.stop - file.tell()) > 0 and (
-            chunk := file.read(min(left, BLOCK_BYTES))
-        ):
+        chunk = b""
+        while (left := part.stop - file.tell()) > 0:
+            chunk = file.read(min(left, BLOCK_BYTES))
+            if not chunk:
+                return
             yield chunk
-        while chunk[-1:] not in b"\n" and (chunk := file.readline(BLOCK_BYTES)):
+        while _stops_within_line(chunk) and (chunk := file.readline(BLOCK_BYTES)):
             yield chunk
+
+
+def _stops_within_line(chunk: bytes) -> bool:
+    return bool(chunk) and not chunk.endswith(b"\n")
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    text = sample.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    faults = text.count("\ufffd")
+    if len(sample) > _LONG_SAMPLE_BYTES and text.endswith("\ufffd"):
+        faults -= 1
+    return 0 not in sample and beyond_ascii >= _CHARACTERS_PER_FAULT * faults
 
 
 def _encoding(path: Path, sample: bytes, language: str) -> str:
     # chardet takes UTF-8 with one damaged byte for a legacy encoding, which would garble it all.
-    text = sample.decode(errors="replace")
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    cut = len(sample) > 4000 and text.endswith("\ufffd")  # The chunk may end within a character.
-    if 0 not in sample and beyond_ascii >= 3 * (text.count("\ufffd") - cut):
+    if _is_mostly_utf8(sample):
         return "utf-8"
     import chardet
 
-    found = chardet.detect(
+    legacy = _LEGACY.get(language)
+    guess = chardet.detect(
         sample,
-        encoding_era=chardet.EncodingEra.ALL
-        if language in _LEGACY
-        else chardet.EncodingEra.MODERN_WEB,
-        include_encodings=[*_UNICODE, *_LEGACY[language]] if language in _LEGACY else None,
+        encoding_era=chardet.EncodingEra.ALL if legacy else chardet.EncodingEra.MODERN_WEB,
+        include_encodings=[*_UNICODE, *legacy] if legacy else None,
         max_bytes=BLOCK_BYTES,
         prefer_superset=True,
         no_match_encoding=None,
     )
-    if not found["encoding"] or (
-        language not in _LEGACY and found["confidence"] < _LEAST_CONFIDENCE
-    ):
+    doubtful = not legacy and guess["confidence"] < _LEAST_CONFIDENCE
+    if not guess["encoding"] or doubtful:
         raise TextmineError(
             f"{shown(path)}: damaged, or not text in a recognisable encoding. Save it as UTF-8, "
             "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."
         )
-    return found["encoding"]
+    return guess["encoding"]
 
 
 def _undecodable(path: Path, line: int, encoding: str) -> TextmineError:

@@ -12,7 +12,10 @@ _PARAGRAPHS = (
     "p, div, li, dt, dd, tr, hr, pre, h1, h2, h3, h4, h5, h6, title, blockquote, section, "
     "article, header, footer, aside, main, table, ul, ol, figcaption"
 )
-_BREAKS = {_PARAGRAPHS: "\u2029", "br": "\u2028", "td, th": " "}
+_LINE_BREAK, _PARAGRAPH_BREAK = "\u2028", "\u2029"
+_BREAKS = {_PARAGRAPHS: _PARAGRAPH_BREAK, "br": _LINE_BREAK, "td, th": " "}
+_LOOK_AHEAD = 20_000
+"""How far past the previous word the next is sought. More skips longer hidden parts, but slowly."""
 _TAG = re.compile(r"<[a-zA-Z/!?]")
 _NESTING = re.compile(r"<(/?)(?:div|span|section|article|blockquote|[uod]l|table|center)\b", re.I)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
@@ -33,8 +36,7 @@ def html_text(markup: str) -> str:
         if max(accumulate(steps), default=0) > HTML_LEVELS:
             raise TextmineError(
                 f"The HTML that starts {markup[:40]!r} has blocks nested over {HTML_LEVELS:,} "
-                "deep. "
-                "Mend or remove it."
+                "deep. Mend or remove it."
             )
     from selectolax.lexbor import LexborHTMLParser
 
@@ -44,20 +46,26 @@ def html_text(markup: str) -> str:
     for selector, gap in _BREAKS.items():
         for node in tree.css(selector):
             node.insert_before(gap)
-            if gap != "\u2028":
+            if gap != _LINE_BREAK:
                 node.insert_after(gap)
     text = _SPACES.sub(" ", tree.root.text() if tree.root else "")
-    return _GAP.sub(lambda gap: "\n" if gap[0].strip(" ") == "\u2028" else "\n\n", text).strip()
+    return _GAP.sub(_line_feeds, text).strip()
+
+
+def _line_feeds(gap: re.Match[str]) -> str:
+    return "\n" if gap[0].strip(" ") == _LINE_BREAK else "\n\n"
 
 
 def origins(markup: str, text: str) -> list[tuple[int, int]]:
     """The span in the markup of each character of its text. The parser keeps no places."""
     pieces = ((html.unescape(m[0]), m.span()) for m in _PIECE.finditer(markup) if not m[1])
     characters = [(character, span) for piece, span in pieces for character in piece]
-    seen, cursor = "".join(character for character, _ in characters), 0
+    seen = "".join(character for character, _ in characters)
+    cursor = 0
     spans = [(0, 0)] * len(text)
     for word in re.finditer(r"\S+", text):
-        if (found := seen.find(word[0], cursor, cursor + len(word[0]) + 20_000)) >= 0:
-            cursor = found + len(word[0])
-            spans[word.start() : word.end()] = [span for _, span in characters[found:cursor]]
+        start = seen.find(word[0], cursor, cursor + len(word[0]) + _LOOK_AHEAD)
+        if start >= 0:
+            cursor = start + len(word[0])
+            spans[word.start() : word.end()] = [span for _, span in characters[start:cursor]]
     return spans

@@ -20,10 +20,10 @@ from ..base.errors import TextmineError
 from .files import packing, suffix
 from .layout import Row, cell_text
 
-Columns = tuple[int, dict[str, Any]]
-"""A number of rows, and their values by column."""
-
-_PLAIN, _FORMULA = {str, int, float}, set("=+-@")
+_PLAIN = {str, int, float}
+_FORMULA = set("=+-@")
+_EXACT_IN_WORKBOOK = 10**15
+"""Excel keeps 15 digits of a number, so a longer whole number is written as text."""
 
 _ENCODER = msgspec.json.Encoder(enc_hook=cell_text)
 _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=cell_text).encode
@@ -35,6 +35,13 @@ def _json(value: Any) -> str:
     except ValueError:  # JSON has no NaN, which is how many tools mark an empty cell.
         lenient = json.dumps(value, default=cell_text)
         return _strict_json(json.loads(lenient, parse_constant=lambda _: None))
+
+
+class ColumnBatch(NamedTuple):
+    """A number of rows, and their values by column."""
+
+    size: int
+    columns: dict[str, Any]
 
 
 class Format(NamedTuple):
@@ -76,30 +83,33 @@ def _json_lines(parts: Iterable[bytes], file: Any) -> None:
 
 def _json_array(parts: Iterable[bytes], file: Any) -> None:
     file.write(b"[")
-    for number, lines in enumerate(filter(None, parts)):
-        file.write(b"," * bool(number) + b"\n" + lines[:-1].replace(b"\n", b",\n"))
+    separator = b"\n"
+    for lines in filter(None, parts):
+        file.write(separator + lines[:-1].replace(b"\n", b",\n"))
+        separator = b",\n"
     file.write(b"\n]\n")
 
 
-def _columns(convert: Callable[[list[Any]], Any], rows: list[Row]) -> Columns:
+def _columns(convert: Callable[[list[Any]], Any], rows: list[Row]) -> ColumnBatch:
     names = dict.fromkeys(chain.from_iterable(rows))
-    return len(rows), {name: convert(list(map(dict.get, rows, repeat(name)))) for name in names}
+    columns = {name: convert(list(map(dict.get, rows, repeat(name)))) for name in names}
+    return ColumnBatch(len(rows), columns)
 
 
 @contextmanager
 def _spooled(
-    parts: Iterable[Columns],
-) -> Iterator[tuple[list[str], Callable[[], Iterator[Columns]]]]:
+    parts: Iterable[ColumnBatch],
+) -> Iterator[tuple[list[str], Callable[[], Iterator[ColumnBatch]]]]:
     """All the columns' names, and the parts again. A late row may bring a new column."""
     names: dict[str, None] = {}
     with TemporaryFile() as waiting:
         count = 0
         for part in parts:
-            names |= dict.fromkeys(part[1])
+            names |= dict.fromkeys(part.columns)
             pickle.dump(part, waiting, 5)
             count += 1
 
-        def again() -> Iterator[Columns]:
+        def again() -> Iterator[ColumnBatch]:
             waiting.seek(0)
             return (pickle.load(waiting) for _ in range(count))
 
@@ -107,10 +117,12 @@ def _spooled(
 
 
 @contextmanager
-def _tabulated(parts: Iterable[Columns]) -> Iterator[Iterator[Sequence[Any]]]:
+def _tabulated(parts: Iterable[ColumnBatch]) -> Iterator[Iterator[Sequence[Any]]]:
     """The header, then each row's cells."""
     with _spooled(parts) as (names, again):
-        filled = ([own.get(name) or [""] * size for name in names] for size, own in again())
+        filled = (
+            [part.columns.get(name) or [""] * part.size for name in names] for part in again()
+        )
         yield chain([names], chain.from_iterable(starmap(zip, filled)))
 
 
@@ -125,47 +137,68 @@ def _arrow(values: list[Any]) -> Any:
     return values if "struct<>" in str(array.type) else array
 
 
-def _parquet(parts: Iterable[Columns], file: Any) -> None:
+def _parquet(parts: Iterable[ColumnBatch], file: Any) -> None:
     """A column keeps its type, or is text if its values have several."""
     import pyarrow as pa
     from pyarrow import parquet
 
-    def fitted(own: Any, name: str) -> Any:
-        if isinstance(own, pa.Array) and own.type == schema.field(name).type:
-            return own
-        values = own.to_pylist() if isinstance(own, pa.Array) else own
-        return (
-            [v if v is None else _encodable(_cell(v)) for v in values] if name in mixed else values
-        )
-
     with _spooled(parts) as (names, again):
-        types, mixed = dict.fromkeys(names, pa.null()), set()
-        for name, own in chain.from_iterable(columns.items() for _, columns in again()):
-            try:
-                schemas = [pa.schema([(name, kind)]) for kind in (types[name], own.type)]
-                types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-            except (pa.ArrowException, AttributeError):
-                mixed.add(name)
-        for name, kind in ("labels", pa.string()), ("names", pa.string()), ("scores", pa.float64()):
-            if types.get(name) == pa.list_(pa.null()):
-                types[name] = pa.list_(kind)
-        schema = pa.schema([(n, pa.string() if n in mixed else types[n]) for n in names])
+        schema, mixed = _parquet_schema(names, again())
         with parquet.ParquetWriter(file, schema) as writer:
-            for size, own in again():
-                columns = [fitted(own.get(name, [None] * size), name) for name in names]
+            for part in again():
+                columns = []
+                for name in names:
+                    values = part.columns.get(name, [None] * part.size)
+                    columns.append(_fitted(values, schema.field(name).type, name in mixed))
                 writer.write_table(pa.table(columns, schema=schema))
 
 
-def _delimited(parts: Iterable[Columns], file: Any, delimiter: str) -> None:
+def _parquet_schema(names: list[str], parts: Iterable[ColumnBatch]) -> tuple[Any, set[str]]:
+    """A schema that all the parts fit, and the columns that are text for having several types."""
+    import pyarrow as pa
+
+    types = dict.fromkeys(names, pa.null())
+    mixed = set()
+    for part in parts:
+        for name, values in part.columns.items():
+            try:
+                schemas = [pa.schema([(name, kind)]) for kind in (types[name], values.type)]
+                types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+            except (pa.ArrowException, AttributeError):
+                mixed.add(name)
+    item_types = {"labels": pa.string(), "names": pa.string(), "scores": pa.float64()}
+    for name, kind in item_types.items():
+        if types.get(name) == pa.list_(pa.null()):  # Every list was empty.
+            types[name] = pa.list_(kind)
+    types |= dict.fromkeys(mixed, pa.string())
+    return pa.schema(list(types.items())), mixed
+
+
+def _fitted(values: Any, kind: Any, as_text: bool) -> Any:
+    """One part of a column, in a form that Arrow takes for the column's type."""
+    import pyarrow as pa
+
+    if isinstance(values, pa.Array):
+        if values.type == kind:
+            return values
+        values = values.to_pylist()
+    if as_text:
+        return [None if value is None else _encodable(_cell(value)) for value in values]
+    return values
+
+
+def _delimited(parts: Iterable[ColumnBatch], file: Any, delimiter: str) -> None:
     with _tabulated(parts) as rows:
-        # The byte order mark is how Excel knows UTF-8.
-        file.write(b"" if file is getattr(sys.stdout, "buffer", None) else codecs.BOM_UTF8)
+        if file is not getattr(sys.stdout, "buffer", None):
+            file.write(codecs.BOM_UTF8)  # The byte order mark is how Excel knows UTF-8.
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        csv.writer(text, delimiter=delimiter).writerows(chain([map(_inert, next(rows))], rows))
+        writer = csv.writer(text, delimiter=delimiter)
+        writer.writerow(map(_inert, next(rows)))
+        writer.writerows(rows)
         text.detach()
 
 
-def _workbook(parts: Iterable[Columns], file: Any) -> None:
+def _workbook(parts: Iterable[ColumnBatch], file: Any) -> None:
     from xlsxwriter import Workbook
 
     with _tabulated(parts) as rows:
@@ -173,23 +206,25 @@ def _workbook(parts: Iterable[Columns], file: Any) -> None:
         with Workbook(buffer, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
-            for r, row in enumerate(rows):
-                for c, value in enumerate(row):
-                    # Never `write`, which takes text for formulas and links.
-                    exact = isinstance(value, float) or (
-                        isinstance(value, int) and abs(value) < 10**15
-                    )
-                    if value != "" and (
-                        sheet.write_number(r, c, value)
-                        if exact
-                        else sheet.write_string(r, c, _encodable(value))
-                    ):
-                        raise TextmineError(
-                            f"Row {r + 1:,} does not fit a workbook, which holds 1,048,576 rows "
-                            "and "
-                            "32,767 characters in a cell. Write a .csv or .jsonl file instead."
-                        )
+            for number, row in enumerate(rows):
+                _write_sheet_row(sheet, number, row)
         file.write(buffer.getbuffer())
+
+
+def _write_sheet_row(sheet: Any, row: int, values: Sequence[Any]) -> None:
+    """Never by `sheet.write`, which takes text for formulas and links."""
+    for column, value in enumerate(values):
+        if value == "":
+            continue
+        if isinstance(value, float) or (isinstance(value, int) and abs(value) < _EXACT_IN_WORKBOOK):
+            failed = sheet.write_number(row, column, value)
+        else:
+            failed = sheet.write_string(row, column, _encodable(value))
+        if failed:
+            raise TextmineError(
+                f"Row {row + 1:,} does not fit a workbook, which holds 1,048,576 rows and "
+                "32,767 characters in a cell. Write a .csv or .jsonl file instead."
+            )
 
 
 def _encodable(value: Any) -> str:
@@ -200,7 +235,15 @@ def _cells(values: list[Any]) -> list[Any]:
     """`_cell` of each, which most columns need not be asked for one by one."""
     if set(map(type, values)) == {list} and set(map(len, values)) <= {0, 1}:
         values = [items[0] if items else "" for items in values]
-    return [v if type(v) in _PLAIN and v == v else "" if v is None else _cell(v) for v in values]
+    cells = []
+    for value in values:
+        if type(value) in _PLAIN and value == value:  # NaN differs from itself.
+            cells.append(value)
+        elif value is None:
+            cells.append("")
+        else:
+            cells.append(_cell(value))
+    return cells
 
 
 def _inert_cells(values: list[Any]) -> list[Any]:

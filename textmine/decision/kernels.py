@@ -12,6 +12,7 @@ from ..base.compiled import kernel
 def best_columns(
     scores: Array, allowed: Array, silent: Array, depth: int, floor: float
 ) -> tuple[Array, Array]:
+    """Each row's `depth` best allowed columns above `floor`, and their scores; then -1."""
     columns = np.full((len(scores), depth), -1, np.int32)
     best = np.full((len(scores), depth), floor)
     for row in range(len(scores)):
@@ -21,10 +22,8 @@ def best_columns(
             if score > worst and allowed[column]:
                 place = depth - 1
                 while place and score > best[row, place - 1]:
-                    best[row, place], columns[row, place] = (
-                        best[row, place - 1],
-                        columns[row, place - 1],
-                    )
+                    best[row, place] = best[row, place - 1]
+                    columns[row, place] = columns[row, place - 1]
                     place -= 1
                 best[row, place], columns[row, place] = score, column
                 worst = best[row, depth - 1]
@@ -46,14 +45,16 @@ def logistic(x: Array, weights: Array, intercept: float) -> Array:
 @kernel()
 def leads(evidence: Array, lengths: Array, widest: float) -> Array:
     """What tells whether each row's best label is right: its leads, its evidence, the length."""
-    result, last = np.empty((len(evidence), 5)), evidence.shape[1] - 1
+    result = np.empty((len(evidence), 5))
+    last = evidence.shape[1] - 1
     for row in range(len(evidence)):
         best = evidence[row, 0]
-        second, third = best - evidence[row, min(1, last)], best - evidence[row, min(2, last)]
+        second = best - evidence[row, min(1, last)]
+        third = best - evidence[row, min(2, last)]
         result[row, 0] = second if second < widest else widest  # Also for NaN.
         result[row, 1] = math.log1p(result[row, 0])
         result[row, 2] = math.log1p(third if third < widest else widest)
-        result[row, 3] = best if best == best else 0
+        result[row, 3] = 0 if math.isnan(best) else best
         result[row, 4] = math.log1p(lengths[row])
     return result
 
@@ -66,14 +67,14 @@ def share_rest(best: Array, evidence: Array, sharpness: float, places: int, cap:
     """
     result = np.zeros(evidence.shape)
     for row in range(len(evidence)):
-        total = 1e-300
+        total = 1e-300  # Never zero, as it divides.
         for place in range(1, evidence.shape[1]):
-            if evidence[row, place] == evidence[row, place]:
+            if not math.isnan(evidence[row, place]):
                 result[row, place] = math.exp(sharpness * (evidence[row, place] - evidence[row, 1]))
-                total += result[row, place] * (place < places)
+                if place < places:
+                    total += result[row, place]
         result[row, 0] = best[row]
+        most = best[row] if cap else 1.0
         for place in range(1, evidence.shape[1]):
-            result[row, place] = min(
-                result[row, place] * (1 - best[row]) / total, best[row] if cap else 1.0
-            )
+            result[row, place] = min(result[row, place] * (1 - best[row]) / total, most)
     return result

@@ -18,6 +18,9 @@ from . import kernels
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
 
+_MARSHAL_VERSION = 2
+"""The last that does not look for repeated objects, which distinct terms never are."""
+
 
 def count_terms(
     tokens: Tokens, owner: object, columns: Callable[[list[str]], Iterable[int]], width: int
@@ -30,8 +33,9 @@ def count_terms(
     lexicon = tokens.lexicon
 
     def places(new: slice) -> Array:
-        found = np.fromiter(columns(lexicon.terms[new]), np.int32)
-        return np.where(np.frombuffer(bytes(lexicon.stop[new]), bool), kernels.IGNORED, found)
+        term_columns = np.fromiter(columns(lexicon.terms[new]), np.int32)
+        stop = np.frombuffer(bytes(lexicon.stop[new]), bool)
+        return np.where(stop, kernels.IGNORED, term_columns)
 
     return tally(tokens.ids, tokens.bounds, lexicon.derive(owner, places), width)
 
@@ -78,17 +82,17 @@ class TermCounter:
         places[used] = np.arange(len(used))
         with self._lock:
             self._listed += list(islice(self._columns, len(self._listed), None))
-            self._earliest = np.append(
-                self._earliest, np.full(len(self._listed) - len(self._earliest), np.inf)
-            )
+            added = len(self._listed) - len(self._earliest)
+            self._earliest = np.append(self._earliest, np.full(added, np.inf))
             new = used[self._earliest[used] >= shard]
             self._earliest[new] = shard
-        reported, own = (list(map(self._listed.__getitem__, some.tolist())) for some in (new, used))
-        return reported, marshal.dumps(own, 2), places[columns]
+        reported = list(map(self._listed.__getitem__, new.tolist()))
+        shard_terms = list(map(self._listed.__getitem__, used.tolist()))
+        return reported, marshal.dumps(shard_terms, _MARSHAL_VERSION), places[columns]
 
     def merge(self, terms: list[str]) -> None:
         """Give columns to the terms that another counter met."""
-        deque(map(self._columns.__getitem__, terms), 0)
+        deque(map(self._columns.__getitem__, terms), maxlen=0)  # Looking one up adds it.
 
     def renumbering(self) -> Renumbering:
         return Renumbering(list(self._columns))
@@ -102,15 +106,12 @@ class Renumbering:
     """Moves what `TermCounter.part` left on a worker to the columns of the whole corpus."""
 
     def __init__(self, terms: list[str]) -> None:
-        self._terms = marshal.dumps(terms, 2)
+        self._terms = marshal.dumps(terms, _MARSHAL_VERSION)
 
     def __call__(self, part: tuple[bytes, Array, Array, Array]) -> tuple[Array, Array, Array]:
         terms, data, indices, indptr = part
-        return (
-            data,
-            np.fromiter(map(self._columns.__getitem__, marshal.loads(terms)), np.int32)[indices],
-            indptr,
-        )
+        columns = np.fromiter(map(self._columns.__getitem__, marshal.loads(terms)), np.int32)
+        return data, columns[indices], indptr
 
     @cached_property
     def _columns(self) -> dict[str, int]:

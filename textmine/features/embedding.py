@@ -11,7 +11,13 @@ from ..base.parallel import map_ordered
 kernels = Lazy("textmine.features.kernels")
 
 _OVERSAMPLING = 10
+"""Random directions beyond those wanted. More make the last vectors truer, and each pass slower."""
 _ENTRIES_PER_TASK = 200_000
+"""Smaller tasks share out more evenly among threads, and cost more to hand over."""
+_GRAM_ROWS = 4096
+"""Rows copied to double precision at a time. More take fewer products, and more memory."""
+_LEAST_EIGENVALUE = 1e-11
+"""As a share of the greatest. Lower keeps more weak directions, and more that are only rounding."""
 
 
 def product(x: Sparse, other: Array | Sparse) -> Array:
@@ -20,10 +26,12 @@ def product(x: Sparse, other: Array | Sparse) -> Array:
         raise ValueError("the matrices do not fit together")
     result = np.zeros((x.shape[0], other.shape[1]), np.float32)
     if isinstance(other, np.ndarray):
-        kernel, other = kernels.multiply_rows, np.ascontiguousarray(other, np.float32)
+        kernel = kernels.multiply_rows
+        other = np.ascontiguousarray(other, np.float32)
     else:
+        kernel = kernels.multiply_sparse_rows
         other = other.tocsr()
-        kernel, other = kernels.multiply_sparse_rows, (other.data, other.indices, other.indptr)
+        other = (other.data, other.indices, other.indptr)
     if len(x.data) <= _ENTRIES_PER_TASK:
         kernel(x.data, x.indices, x.indptr, other, result)
         return result
@@ -42,12 +50,10 @@ def side_by_side(blocks: Sequence[Sparse], weights: Array) -> Sparse:
     size = sum(len(block.data) for block in blocks)
     kind = np.int32 if size < 2**31 else np.int64
     indptr = np.add.reduce([block.indptr for block in blocks], dtype=kind)
-    data, indices, places, width = (
-        np.empty(size, np.float32),
-        np.empty(size, kind),
-        indptr.copy(),
-        0,
-    )
+    data = np.empty(size, np.float32)
+    indices = np.empty(size, kind)
+    places = indptr.copy()
+    width = 0
     for block, weight in zip(blocks, weights, strict=True):
         kernels.append_rows(
             block.data, block.indices, block.indptr, weight, width, data, indices, places
@@ -73,11 +79,11 @@ def singular_vectors(x: Sparse, count: int, seed: int, passes: int = 2) -> Array
 def _principal(tall: Array) -> Array:
     """The left singular vectors of a tall matrix, through its small Gram matrix."""
     gram = np.zeros((tall.shape[1], tall.shape[1]))
-    for start in range(0, len(tall), 4096):
-        block = tall[start : start + 4096].astype(np.float64)
+    for start in range(0, len(tall), _GRAM_ROWS):
+        block = tall[start : start + _GRAM_ROWS].astype(np.float64)
         gram += block.T @ block
     values, vectors = np.linalg.eigh(gram)
-    kept = np.flatnonzero(values > values.max(initial=0) * 1e-11)[::-1]
+    kept = np.flatnonzero(values > values.max(initial=0) * _LEAST_EIGENVALUE)[::-1]
     return tall @ (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
 
 

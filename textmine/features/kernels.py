@@ -20,6 +20,7 @@ def cells(ids: Array, bounds: Array, columns: Array) -> tuple[Array, Array]:
         for i in range(bounds[row], bounds[row + 1]):
             column = columns[np.uint32(ids[i])]
             keys[count] = row << 32 | column
+            # Without branches: every key is written, and only a known one is moved past.
             count += column >= 0
             missing += column == UNKNOWN
         unknown[row] = missing
@@ -29,12 +30,14 @@ def cells(ids: Array, bounds: Array, columns: Array) -> tuple[Array, Array]:
 @kernel()
 def tally(keys: Array, rows: int) -> tuple[Array, Array, Array]:
     """The data, indices and index pointer of the CSR matrix that counts some sorted cells."""
+    # Without branches: in both loops, a key that differs from the one before adds 1 to `size`.
     size = min(len(keys), 1)
     for i in range(1, len(keys)):
         size += keys[i] != keys[i - 1]
     data, indices = np.zeros(size, np.int32), np.empty(size, np.int32)
     indptr = np.zeros(rows + 1, np.int32)
-    size, previous = 0, -1
+    size = 0
+    previous = -1
     for key in keys:
         size += key != previous
         data[size - 1] += 1
@@ -79,16 +82,19 @@ def choose(
     for row in rows:
         size += indptr[row + 1] - indptr[row]
     counts, columns = np.empty(size, np.int32), np.empty(size, np.int32)
-    bounds, unknown = np.zeros(len(rows) + 1, np.int32), np.empty(len(rows), np.int32)
+    bounds = np.zeros(len(rows) + 1, np.int32)
+    unknown = np.empty(len(rows), np.int32)
     size = 0
     for n in range(len(rows)):
         missing = 0
         for i in range(indptr[rows[n]], indptr[rows[n] + 1]):
             place = places[np.uint32(indices[i])]
             counts[size], columns[size] = data[i], place
+            # Without branches: every entry is written, and only one with a place is moved past.
             size += place >= 0
             missing += data[i] * (place < 0)
-        bounds[n + 1], unknown[n] = size, missing
+        bounds[n + 1] = size
+        unknown[n] = missing
     return counts[:size], columns[:size], bounds, unknown
 
 
@@ -145,6 +151,7 @@ def grams(
         length = 1
         for i in range(offsets[row], min(offsets[row + 1], offsets[row] + most)):
             text[length] = lower[codes[i]] if codes[i] < len(lower) else codes[i]
+            # Without a branch: a second space is written over.
             length += text[length] != _SPACE or text[length - 1] != _SPACE
         for size in sizes:
             for start in range(length - size + 1):
@@ -153,6 +160,7 @@ def grams(
                     value = (value ^ text[start + j]) * np.uint64(0x9E3779B97F4A7C15)
                     value ^= value >> np.uint64(32)
                 ids[count] = value & np.uint64(buckets - 1)
+                # Likewise an n-gram that is only a space.
                 count += size > 1 or text[start] != _SPACE
         bounds[row + 1] = count
     return ids[:count], bounds

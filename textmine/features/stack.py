@@ -8,13 +8,15 @@ from ..base.arrays import Array, Sparse, grown
 _RESERVED = 1 << 24
 """Entries to make room for at first. A block this large comes straight from the system, costs
 nothing until it is written, and leaves no hole in the heap."""
+_MOST_RESERVED = 1 << 28
+"""However much room is asked for. More saves copying, but the system may refuse it."""
 
 
 class RowStack:
     """Like `scipy.sparse.vstack`, but each part can be freed as soon as it is added."""
 
     def __init__(self, dtype: type = np.int32, room: int = 0) -> None:
-        self._data: Array = np.empty(min(room, 1 << 28) or _RESERVED, dtype)
+        self._data: Array = np.empty(min(room, _MOST_RESERVED) or _RESERVED, dtype)
         self._indices = np.empty(len(self._data), np.int32)
         self._size = 0
         self._lengths = [np.zeros(1, np.int32)]

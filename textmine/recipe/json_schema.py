@@ -40,15 +40,11 @@ def _forms(cls: Any) -> list[dict[str, Any]]:
             "description": summary(cls),
         }
     mapping = _mapping(cls)
-    alone = [] if mapping["required"] else [name]
-    return [
-        *alone,
-        mapping
-        | {
-            "properties": {"name": name, **mapping["properties"]},
-            "required": ["name", *mapping["required"]],
-        },
-    ]
+    named_mapping = mapping | {
+        "properties": {"name": name, **mapping["properties"]},
+        "required": ["name", *mapping["required"]],
+    }
+    return [named_mapping] if mapping["required"] else [name, named_mapping]
 
 
 def _mapping(cls: type) -> dict[str, Any]:
@@ -63,10 +59,10 @@ def _mapping(cls: type) -> dict[str, Any]:
 
 def _option(spec: Option) -> dict[str, Any]:
     forms = [form for cls in alternatives(spec.type) for form in _type(cls, spec)]
-    default = (
-        {"default": spec.default} if isinstance(spec.default, bool | int | float | str) else {}
-    )
-    return {"description": spec.description, "anyOf": [*forms, {"type": "null"}], **default}
+    schema: dict[str, Any] = {"description": spec.description, "anyOf": [*forms, {"type": "null"}]}
+    if isinstance(spec.default, bool | int | float | str):
+        schema["default"] = spec.default
+    return schema
 
 
 def _type(cls: Any, spec: Option) -> list[dict[str, Any]]:
@@ -78,9 +74,8 @@ def _type(cls: Any, spec: Option) -> list[dict[str, Any]]:
     if cls in (str, Path):  # Read as text, whatever YAML takes it for.
         return [{"type": ["string", "number", "boolean"]}]
     if cls in _PLAIN:
-        return [
-            {"type": _PLAIN[cls], **{_LIMITS[limit]: bound for limit, bound in spec.limits.items()}}
-        ]
+        limits = {_LIMITS[limit]: bound for limit, bound in spec.limits.items()}
+        return [{"type": _PLAIN[cls], **limits}]
     if get_origin(cls) is None and isinstance(cls, type) and issubclass(cls, Options):
         if (kind := getattr(cls, "kind", None)) in HOOKS:
             return [{"$ref": f"#/definitions/{kind}"}]
@@ -89,5 +84,5 @@ def _type(cls: Any, spec: Option) -> list[dict[str, Any]]:
             Ontology: {"type": "string"},
             Focus: _option(options_of(Focus)["keywords"]),
         }
-        return [_mapping(cls), *filter(None, [shorthands.get(cls)])]
+        return [_mapping(cls), shorthands[cls]] if cls in shorthands else [_mapping(cls)]
     return [{}]

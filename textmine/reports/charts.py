@@ -43,6 +43,11 @@ _OPTIONS = {
     "max_scale": 7,
     "dots_size": 3.5,
 }
+_SMALL = {"width": 400, "height": 220}
+_CROWDED_PERIODS = 30
+"""From this many on, dots are drawn smaller: harder to click, but apart."""
+_MOST_STEPS = 5
+"""Between the marks of the vertical axis. More are finer, and more cluttered."""
 
 
 class Dot(NamedTuple):
@@ -64,38 +69,47 @@ def lines(
 def trend(periods: list[str], series: list[list[Dot]], shares: bool, top: float = 0) -> Markup:
     """Shares as lines, or counts as stacked bars. Small charts on one scale give its `top`."""
     columns = [[dot.value or 0 for dot in dots] for dots in zip(*series, strict=True)]
-    highest = 100 * max(map(max, columns)) if shares else max(top, *map(sum, columns))
-    step = next(s for e in count() for m in (1, 2, 5) if (s := m * 10**e) * 5 >= highest)
-    marks = range(0, math.ceil(highest / step) * step + 1, step)
-    chart = (pygal.Line if shares else pygal.StackedBar)(
-        **_OPTIONS
-        | ({"width": 400, "height": 220} if top else {})
-        | {"dots_size": 4.5 if len(periods) < 30 else 2.5},
+    if shares:
+        percents = _marks(100 * max(map(max, columns)))
+        y_labels = [{"value": mark / 100, "label": f"{mark}%"} for mark in percents]
+    else:
+        counts = _marks(max(top, *map(sum, columns)))
+        y_labels = [{"value": mark, "label": f"{mark:,}"} for mark in counts]
+    options = _OPTIONS | {"dots_size": 4.5 if len(periods) < _CROWDED_PERIODS else 2.5}
+    if top:
+        options |= _SMALL
+    named_periods = 3 if top else 4
+    chart_type = pygal.Line if shares else pygal.StackedBar
+    chart = chart_type(
+        **options,
         x_labels=periods,
-        x_labels_major=periods[:: math.ceil(len(periods) / (3 if top else 4))],
+        x_labels_major=periods[:: math.ceil(len(periods) / named_periods)],
         show_minor_x_labels=False,
-        y_labels=[
-            {"value": m / 100, "label": f"{m}%"} if shares else {"value": m, "label": f"{m:,}"}
-            for m in marks
-        ],
+        y_labels=y_labels,
         allow_interruptions=True,
     )
     for dots in series:
-        chart.add(
-            "",
-            [
-                {"value": d.value, "xlink": {"href": d.link, "target": "_self"}}
-                if d.link
-                else d.value
-                for d in dots
-            ],
-        )
+        chart.add("", list(map(_pygal_value, dots)))
     return _inline(chart, {dot.link: dot.title for dots in series for dot in dots})
+
+
+def _marks(highest: float) -> range:
+    """Round numbers for an axis, from 0 to `highest` or just past it."""
+    round_steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    step = next(step for step in round_steps if step * _MOST_STEPS >= highest)
+    return range(0, math.ceil(highest / step) * step + 1, step)
+
+
+def _pygal_value(dot: Dot) -> Any:
+    if not dot.link:
+        return dot.value
+    return {"value": dot.value, "xlink": {"href": dot.link, "target": "_self"}}
 
 
 def _inline(chart: Any, titles: Mapping[Any, Any]) -> Markup:
     """Each link gets a title for the browser to show, in place of pygal's scripted tooltips."""
-    svg, etree = chart.render_tree(), pygal.etree.etree
+    svg = chart.render_tree()
+    etree = pygal.etree.etree
     for parent in list(svg.iter()):
         for child in [child for child in parent if child.tag in ("script", "title", "desc")]:
             parent.remove(child)

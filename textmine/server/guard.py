@@ -3,7 +3,7 @@
 import hmac
 import ipaddress
 import json
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, urlsplit
 
 from starlette.requests import cookie_parser
@@ -19,6 +19,19 @@ _HEADERS = [
     (b"referrer-policy", b"same-origin"),
     (b"cache-control", b"no-store"),
 ]
+
+
+class _Reply(NamedTuple):
+    """An answer that the guard gives in place of the API."""
+
+    status: int
+    detail: str
+    headers: tuple[tuple[bytes, bytes], ...] = ()
+
+
+_TOO_LARGE = _Reply(
+    413, f"A request may have {REQUEST_BYTES >> 20} MB at most. Send the texts in parts."
+)
 
 
 def is_loopback(host: str) -> bool:
@@ -45,13 +58,14 @@ class Guard:
             return await self.app(scope, receive, send)
         headers = dict(scope["headers"])
         if refusal := self._refusal(headers, scope):
-            return await _reply(send, *refusal)
-        body, more = bytearray(), True
+            return await _send_reply(send, refusal)
+        body = bytearray()
+        more = True
         while more:
             message = await receive()
             body += message.get("body", b"")
             if len(body) > REQUEST_BYTES:
-                return await _reply(send, *_TOO_LARGE)
+                return await _send_reply(send, _TOO_LARGE)
             more = message.get("more_body", False)
         waiting = [{"type": "http.request", "body": bytes(body)}]
 
@@ -60,36 +74,26 @@ class Guard:
 
         async def send_with_headers(message: Any) -> None:
             if message["type"] == "http.response.start":
-                own = dict(message["headers"])
-                message["headers"] = [
-                    *message["headers"],
-                    *(h for h in _HEADERS if h[0] not in own),
-                ]
+                present = dict(message["headers"])
+                missing = [(name, value) for name, value in _HEADERS if name not in present]
+                message["headers"] = [*message["headers"], *missing]
             await send(message)
 
         await self.app(scope, replay, send_with_headers)
 
-    def _refusal(self, headers: dict[bytes, bytes], scope: Any) -> tuple[Any, ...] | None:
-        host, origin = headers.get(b"host", b"").decode("latin-1"), headers.get(b"origin")
+    def _refusal(self, headers: dict[bytes, bytes], scope: Any) -> _Reply | None:
+        host = headers.get(b"host", b"").decode("latin-1")
+        origin = headers.get(b"origin")
         try:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:
             name = ""
         if not self.token and not is_loopback(name):
-            return 400, "Use localhost, or start the server with --token."
+            return _Reply(400, "Use localhost, or start the server with --token.")
         if origin is not None and origin.decode("latin-1").partition("://")[2] != host:
-            return 403, "Requests from other sites are refused."
+            return _Reply(403, "Requests from other sites are refused.")
         if self.token and not self._authorised(headers):
-            # A browser opens /?token=… once, and keeps it as a cookie.
-            given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]
-            if scope["path"] == "/" and hmac.compare_digest(quote(given, safe=""), self.token):
-                cookie = f"textmine={self.token}; HttpOnly; SameSite=Strict; Path=/"
-                return 303, "Signed in.", (b"set-cookie", cookie.encode()), (b"location", b"/")
-            return (
-                401,
-                "Send the header `Authorization: Bearer TOKEN`.",
-                (b"www-authenticate", b"Bearer"),
-            )
+            return _sign_in(scope, self.token)
         return _TOO_LARGE if int(headers.get(b"content-length", 0)) > REQUEST_BYTES else None
 
     def _authorised(self, headers: dict[bytes, bytes]) -> bool:
@@ -98,10 +102,18 @@ class Guard:
         return by_cookie or hmac.compare_digest(headers.get(b"authorization", b""), self._bearer)
 
 
-_TOO_LARGE = 413, f"A request may have {REQUEST_BYTES >> 20} MB at most. Send the texts in parts."
+def _sign_in(scope: Any, token: str) -> _Reply:
+    """A browser opens /?token=… once, and keeps it as a cookie. Others are asked for the token."""
+    given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]
+    if scope["path"] == "/" and hmac.compare_digest(quote(given, safe=""), token):
+        cookie = f"textmine={token}; HttpOnly; SameSite=Strict; Path=/"
+        return _Reply(303, "Signed in.", ((b"set-cookie", cookie.encode()), (b"location", b"/")))
+    challenge = (b"www-authenticate", b"Bearer")
+    return _Reply(401, "Send the header `Authorization: Bearer TOKEN`.", (challenge,))
 
 
-async def _reply(send: Any, status: int, detail: str, *headers: tuple[bytes, bytes]) -> None:
-    start = {"status": status, "headers": [(b"content-type", b"application/json"), *headers]}
-    await send({"type": "http.response.start", **start})
-    await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})
+async def _send_reply(send: Any, reply: _Reply) -> None:
+    headers = [(b"content-type", b"application/json"), *reply.headers]
+    body = json.dumps({"detail": reply.detail}).encode()
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

@@ -22,37 +22,74 @@ def select(
 ) -> Taxonomy:
     """Raises `ValueError` if the selection is empty. The order of `concepts` does not matter."""
     every = {concept.id: concept for concept in sorted(concepts, key=lambda c: c.id)}
-    live = {i: c for i, c in every.items() if not c.retired}
+    live = _live_concepts(every, scheme)
+    language = _language(live.values(), language)
+    names = {i: _name(concept, language) for i, concept in every.items()}
+    parents = _live_parents(every, live)
+    level = _levels_below(root, live, names, parents)
+    ids = sorted(i for i in level if not depth or level[i] <= depth)
+    place = {i: k for k, i in enumerate(ids)}
+    taxonomy = Taxonomy(
+        ids=ids,
+        names=[names[i] for i in ids],
+        parents=[[place[p] for p in parents[i] if p in place] for i in ids],
+        related=[sorted({place[r] for r in live[i].related if r in place}) for i in ids],
+        notations=[live[i].notation for i in ids],
+        definitions=[next(iter(in_language(live[i].definitions, language)), "") for i in ids],
+        language=language,
+    )
+    homes = _homes(level, parents, place)
+    for number, (i, targets) in enumerate(homes.items()):
+        source = place.get(i, len(ids) + number)
+        _add_keywords(taxonomy, live[i], targets, source)
+    for i in every.keys() - live.keys():
+        homes[i] = next((homes[heir] for heir in _heirs(i, every) if heir in level), [])
+    taxonomy.aliases = _aliases(every, names, homes)
+    taxonomy.translations = {i: live[i].names for i in ids if any(live[i].names)}
+    return taxonomy
+
+
+def _live_concepts(every: dict[str, Concept], scheme: str) -> dict[str, Concept]:
+    """Those that are not retired, and are in the scheme if one is given."""
+    live = {i: concept for i, concept in every.items() if not concept.retired}
     if not live:
         raise ValueError(
             "it has no concept. Concepts are SKOS concepts, classes, or rows of a sheet."
         )
-    if scheme:
-        schemes = {name for concept in live.values() for name in concept.schemes}
-        wanted = {s for s in schemes if scheme.rstrip("/#") in (s.rstrip("/#"), local_name(s))}
-        if not wanted:
-            raise ValueError(f"it has no scheme {scheme!r}. {choices(scheme, schemes)}")
-        live = {i: c for i, c in live.items() if wanted.intersection(c.schemes)}
-    language = _language(live.values(), language)
-    names = {i: _name(concept, language) for i, concept in every.items()}
+    if not scheme:
+        return live
+    schemes = {name for concept in live.values() for name in concept.schemes}
+    wanted = {s for s in schemes if scheme.rstrip("/#") in (s.rstrip("/#"), local_name(s))}
+    if not wanted:
+        raise ValueError(f"it has no scheme {scheme!r}. {choices(scheme, schemes)}")
+    return {i: concept for i, concept in live.items() if wanted.intersection(concept.schemes)}
 
-    # The children of a retired concept pass to its parents.
-    def retired_parents(i: str) -> list[str]:
+
+def _live_parents(every: dict[str, Concept], live: dict[str, Concept]) -> dict[str, list[str]]:
+    """Each live concept's parents. The children of a retired concept pass to its parents."""
+
+    def parents_if_retired(i: str) -> list[str]:
         return [p for p in every[i].parents if p in every] if every[i].retired else []
 
-    parents = {
-        i: sorted(
-            p for p in levels(filter(every.get, c.parents), retired_parents) if p in live and p != i
-        )
-        for i, c in live.items()
-    }
+    parents = {}
+    for i, concept in live.items():
+        reached = levels(filter(every.get, concept.parents), parents_if_retired)
+        parents[i] = sorted(p for p in reached if p in live and p != i)
+    return parents
+
+
+def _levels_below(
+    root: str, live: dict[str, Concept], names: dict[str, str], parents: dict[str, list[str]]
+) -> dict[str, int]:
+    """The level of each concept under `root` or, without one, in the whole hierarchy."""
     children = defaultdict(list)
     for child in live:
         for parent in parents[child]:
             children[parent].append(child)
     if root:
         aliases = _aliases(live, names, {i: [i] for i in live})
-        if not (roots := aliases.get(root) or aliases.get(label_key(root))):
+        roots = aliases.get(root) or aliases.get(label_key(root))
+        if not roots:
             raise ValueError(
                 f"it has no concept {root!r}. {choices(root, map(names.__getitem__, live))}"
             )
@@ -62,41 +99,42 @@ def select(
     level = levels(tops, children.__getitem__)
     if max(level.values()) > ONTOLOGY_LEVELS:
         raise ValueError(f"its hierarchy is over {ONTOLOGY_LEVELS} levels deep. Check the parents.")
-    ids = sorted(i for i in level if not depth or level[i] <= depth)
-    place = {i: k for k, i in enumerate(ids)}
+    return level
+
+
+def _homes(
+    level: dict[str, int], parents: dict[str, list[str]], place: dict[str, int]
+) -> dict[str, list[int]]:
+    """Each concept's place or, if it lies too deep, the places that it is rolled up into."""
 
     def above(i: str) -> list[str]:
         return [] if i in place else [p for p in parents[i] if p in level]
 
-    homes = {i: sorted(place[j] for j in levels([i], above) if j in place) for i in sorted(level)}
-    taxonomy = Taxonomy(
-        ids,
-        [names[i] for i in ids],
-        [[place[p] for p in parents[i] if p in place] for i in ids],
-        [sorted({place[r] for r in live[i].related if r in place}) for i in ids],
-        [live[i].notation for i in ids],
-        [next(iter(in_language(live[i].definitions, language)), "") for i in ids],
-        language,
-    )
-    for number, (i, targets) in enumerate(homes.items()):
-        source = place.get(i, len(ids) + number)
-        own = in_language(live[i].names, language)
-        for found, texts in (
-            (taxonomy.keywords, [*own, *_all(live[i].keywords, language)]),
-            (taxonomy.excludes, _all(live[i].excludes, language)),
-        ):
-            found += [Keyword(text, k, source) for k in targets for text in dict.fromkeys(texts)]
-    for i in every.keys() - live.keys():
-        heirs = levels(
-            [i],
-            lambda j: (
-                [every[j].successor] if every[j].successor in every and every[j].retired else []
-            ),
-        )
-        homes[i] = next((homes[j] for j in heirs if j in level), [])
-    taxonomy.aliases = _aliases(every, names, homes)
-    taxonomy.translations = {i: live[i].names for i in ids if any(live[i].names)}
-    return taxonomy
+    homes = {}
+    for i in sorted(level):
+        homes[i] = sorted(place[j] for j in levels([i], above) if j in place)
+    return homes
+
+
+def _add_keywords(taxonomy: Taxonomy, concept: Concept, targets: list[int], source: int) -> None:
+    """Give a concept's names, keywords and exclusions to the places that stand for it."""
+    language = taxonomy.language
+    names = in_language(concept.names, language)
+    keywords = dict.fromkeys([*names, *_all(concept.keywords, language)])
+    excludes = dict.fromkeys(_all(concept.excludes, language))
+    for target in targets:
+        taxonomy.keywords += [Keyword(text, target, source) for text in keywords]
+        taxonomy.excludes += [Keyword(text, target, source) for text in excludes]
+
+
+def _heirs(start: str, every: dict[str, Concept]) -> Iterable[str]:
+    """A concept, then its successor if it is retired, and so on."""
+
+    def successor(i: str) -> list[str]:
+        concept = every[i]
+        return [concept.successor] if concept.retired and concept.successor in every else []
+
+    return levels([start], successor)
 
 
 def local_name(iri: str) -> str:
@@ -118,7 +156,9 @@ def _aliases(
     for spellings in kinds:
         meanings = defaultdict(set)
         for i, concept in concepts.items():
-            for spelling in filter(None, spellings(concept)) if homes.get(i) else ():
+            if not homes.get(i):
+                continue
+            for spelling in filter(None, spellings(concept)):
                 meanings[label_key(spelling)].add(tuple(homes[i]))
         for key, meaning in meanings.items():
             aliases.setdefault(key, list(meaning.pop()) if len(meaning) == 1 else [])
@@ -128,9 +168,9 @@ def _aliases(
 def _language(concepts: Iterable[Concept], wanted: str) -> str:
     present = Counter(primary(tag) for c in concepts for tag in {*c.names, *c.keywords})
     if not wanted:
-        return (
-            "en" if "en" in present else max(sorted(present), key=present.__getitem__, default="")
-        )
+        if "en" in present:
+            return "en"
+        return max(sorted(present), key=present.__getitem__, default="")
     # A few untagged labels do not make a file with tags usable in every language.
     if present and primary(wanted) not in present and present[""] < max(present.values()):
         languages = ", ".join(sorted(filter(None, present)))
@@ -144,7 +184,8 @@ def _language(concepts: Iterable[Concept], wanted: str) -> str:
 def in_language(texts: Mapping[str, Value], language: str) -> list[Value]:
     """Those with exactly the tag, then those of its regional forms, then the untagged."""
     tags = [tag for tag in texts if not tag or primary(tag) == primary(language)]
-    return [texts[t] for t in sorted(tags, key=lambda t: (t.lower() != language.lower(), not t, t))]
+    tags.sort(key=lambda tag: (tag.lower() != language.lower(), tag == "", tag))
+    return [texts[tag] for tag in tags]
 
 
 def _all(texts: Mapping[str, list[str]], language: str) -> list[str]:
@@ -153,7 +194,5 @@ def _all(texts: Mapping[str, list[str]], language: str) -> list[str]:
 
 def _name(concept: Concept, language: str) -> str:
     names = concept.names
-    return next(
-        iter([*in_language(names, language), *in_language(names, "en"), *sorted(names.values())]),
-        concept.id,
-    )
+    preferred = [*in_language(names, language), *in_language(names, "en"), *sorted(names.values())]
+    return preferred[0] if preferred else concept.id

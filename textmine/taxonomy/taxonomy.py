@@ -62,13 +62,18 @@ class Taxonomy:
     def legend(self, kept: Sequence[int]) -> dict[str, Any]:
         """What a model with some of the concepts keeps, to read labels and to name them."""
         places = {k: place for place, k in enumerate(kept) if k < len(self)}
-        names = {i: self.translations[i] for k in places if (i := self.ids[k]) in self.translations}
+        ids = [self.ids[k] for k in places]
+        names = {i: self.translations[i] for i in ids if i in self.translations}
+        languages = {primary(tag) for tag in set().union(*names.values())}
         aliases = self.aliases
         if len(places) < len(self):
-            aliases = {a: [places[k] for k in ks if k in places] for a, ks in aliases.items()}
+            aliases = {
+                alias: [places[k] for k in concepts if k in places]
+                for alias, concepts in aliases.items()
+            }
         return {
             "language": self.language,
-            "languages": sorted(set(map(primary, set().union(*names.values()))) - {""}),
+            "languages": sorted(languages - {""}),
             "names": names,
             "notations": {self.ids[k]: self.notations[k] for k in places if self.notations[k]},
             "aliases": aliases,
@@ -89,14 +94,14 @@ def primary(tag: str) -> str:
 
 def levels(starts: Iterable[Node], following: Callable[[Node], Iterable[Node]]) -> dict[Node, int]:
     """Every node that can be reached, with its least distance. The starts have 1. Cycles end."""
-    found = dict.fromkeys(starts, 1)
-    queue = list(found)
+    distances = dict.fromkeys(starts, 1)
+    queue = list(distances)
     for node in queue:
         for other in following(node):
-            if other not in found:
-                found[other] = found[node] + 1
+            if other not in distances:
+                distances[other] = distances[node] + 1
                 queue.append(other)
-    return found
+    return distances
 
 
 def top_nodes(

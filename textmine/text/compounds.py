@@ -47,30 +47,40 @@ class Rules:
 
     def divide(self, word: str) -> list[int]:
         """The start and the end of each part, in turn."""
-        runs, listed = _RUNS(word), self._listed
-        shape = runs.copy()
-        for i in range(1, len(runs), 2):
-            run = runs[i]
-            if len(run) > 1 and run not in listed:
-                if run.isalpha() or run.isdecimal():
-                    shape[i] = (run[0] + run[-1]).translate(_KINDS)
-                elif runs[i + 1] == ".":
-                    shape[i] = f"{run[0]}0{run[-1]}".translate(_KINDS)
-        if (places := self._shapes.get(key := "".join(shape))) is None:
+        runs = _RUNS(word)
+        shape = self._stand_ins(runs)
+        key = "".join(shape)
+        places = self._shapes.get(key)
+        if places is None:
             if len(self._shapes) > _REMEMBERED:
-                self._shapes, self._spacy = {}, self._tokenizer()  # It remembers every word too.
+                self._shapes = {}
+                self._spacy = self._tokenizer()  # It remembers every word too.
             starts = list(accumulate(map(len, shape), initial=0))
             places = self._shapes[key] = [_place(starts, offset) for offset in self.ask(key)]
         starts = list(accumulate(map(len, runs), initial=0))
         return [starts[run] + offset for run, offset in places]
 
+    def _stand_ins(self, runs: list[str]) -> list[str]:
+        """Each run of letters or digits, cut down to what the rules can tell of it."""
+        shape = runs.copy()
+        for i in range(1, len(runs), 2):
+            run = runs[i]
+            if len(run) > 1 and run not in self._listed:
+                if run.isalpha() or run.isdecimal():
+                    shape[i] = (run[0] + run[-1]).translate(_KINDS)
+                elif runs[i + 1] == ".":
+                    shape[i] = f"{run[0]}0{run[-1]}".translate(_KINDS)
+        return shape
+
     def ask(self, word: str) -> list[int]:
         # spaCy would cut off a closing apostrophe, and knows abbreviations with their last period.
         body = word.rstrip("'+#")
+        if "." in body and "'" not in body:
+            body += "."
         parts: list[int] = []
-        for token in self._spacy(body + "." if "." in body and "'" not in body else body):
-            if found := _WORD.search(token.text):
-                parts += token.idx + found.start(), token.idx + found.end()
+        for token in self._spacy(body):
+            if match := _WORD.search(token.text):
+                parts += token.idx + match.start(), token.idx + match.end()
         return [*parts[:-1], len(word)]
 
     def _tokenizer(self) -> Any:

@@ -34,7 +34,8 @@ class Interner:
     def add(self, codes: Array, starts: Array, ends: Array) -> tuple[Array, list[str]]:
         """The number of each span, and the text of those that took a new number."""
         ids = np.empty(len(starts), np.int32)
-        known, done = self._count, 0
+        known = self._count
+        done = 0
         while True:
             done, self._count = _add(
                 codes,
@@ -53,9 +54,8 @@ class Interner:
             self._grow(ends[done] - starts[done] + 1)
         if self._count == known:
             return ids, []
-        return ids, decode(self._text[self._bounds[known] : self._bounds[self._count] - 1]).split(
-            "\n"
-        )
+        new_text = self._text[self._bounds[known] : self._bounds[self._count] - 1]
+        return ids, decode(new_text).split("\n")
 
     def _grow(self, characters: int) -> None:
         if self._count + 1 == len(self._bounds):
@@ -100,10 +100,11 @@ def _add(
     A span of up to three characters is its own key. A longer one has a hash, with the top bit set.
     Among a lexicon's 500,000 entries, two share a hash about once in 100 million lexicons.
     """
-    mask, last = np.uint64(len(table) - 1), np.uint64(len(codes) - 1)
+    mask = np.uint64(len(table) - 1)
+    last = np.uint64(len(codes) - 1)
     for i in range(done, len(starts)):
         start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
-        # Without branches, which the lengths of words would defeat.
+        # Truth values stand in for branches, which the lengths of words would defeat.
         key = np.uint64(codes[start]) + np.uint64(1)
         key |= np.uint64(codes[min(start + np.uint64(1), last)] * (length > 1)) << np.uint64(21)
         key |= np.uint64(codes[min(start + np.uint64(2), last)] * (length > 2)) << np.uint64(42)

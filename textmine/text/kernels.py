@@ -9,7 +9,9 @@ from ..base.compiled import kernel
 _OTHER, _LETTER, _DIGIT, _MARK = range(4)
 _NEWLINE, _HASH, _AMPERSAND, _APOSTROPHE, _PLUS, _COMMA, _HYPHEN, _PERIOD = map(ord, "\n#&'+,-.")
 _LONGEST_QUOTE = 200
+"""For this many characters after an opening apostrophe, one that ends a word closes the quote."""
 _LONGEST_COMPOUND = 100
+"""Past this many characters a sign ends the word, so that the rules never get an endless one."""
 
 
 @kernel()
@@ -58,11 +60,12 @@ def word_spans(codes: Array, classes: Array) -> tuple[Array, Array, Array]:
                 quoted_until = i + _LONGEST_QUOTE if opens else -1
             i += 1
             continue
-        start, letters, inner = i, False, False
+        start = i
+        has_letter = has_inner_sign = False
         while True:
             before = kind
             while kind != _OTHER:
-                letters |= kind == _LETTER
+                has_letter |= kind == _LETTER
                 before = _LETTER if kind == _MARK else kind
                 i += 1
                 kind = classes[min(codes[i], last)]
@@ -71,7 +74,7 @@ def word_spans(codes: Array, classes: Array) -> tuple[Array, Array, Array]:
                 break
             kind = classes[min(codes[i + 1], last)]
             if code in (_APOSTROPHE, _PERIOD) and kind in (_LETTER, _DIGIT):
-                inner = True
+                has_inner_sign = True
             elif not (
                 (code == _AMPERSAND and before == _LETTER and kind == _LETTER)
                 or (code == _COMMA and before == _DIGIT and kind == _DIGIT)
@@ -86,7 +89,8 @@ def word_spans(codes: Array, classes: Array) -> tuple[Array, Array, Array]:
                 i += 2
             elif code == _HASH and i - start == 1:
                 i += 1
-        starts[count], ends[count], compound[count] = start, i, inner and letters
+        starts[count], ends[count] = start, i
+        compound[count] = has_inner_sign and has_letter
         count += 1
     return starts[:count], ends[:count], compound[:count]
 

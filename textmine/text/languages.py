@@ -8,6 +8,14 @@ _LISTS = files(__package__) / "function_words"
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
 _WORD = re.compile(r"[^\W\d_]+")
+_SAMPLE_CHARACTERS = 2000
+"""Of each text. More is surer and slower."""
+_HAN_PER_KANA = 10
+"""Chinese has more than this. With fewer, the text may be Japanese."""
+_LEAST_LEAD = 1.3
+"""The best language's function words over the next one's. Higher guesses less, and errs less."""
+_WORDS_PER_FUNCTION_WORD = 20
+"""With more than this, the hits may be chance in a language that has no list."""
 
 
 def function_words(language: str) -> list[str]:
@@ -18,15 +26,16 @@ def function_words(language: str) -> list[str]:
 
 def guess_language(texts: Iterable[str]) -> str | None:
     """The language of some texts, if it is clearly one of those with a list of function words."""
-    text = " ".join(text[:2000] for text in texts).lower()
+    text = " ".join(text[:_SAMPLE_CHARACTERS] for text in texts).lower()
     words = _WORD.findall(text)
     han = len(_HAN.findall(text))
     if han > len(words) / 2:
-        return "zh" if len(_KANA.findall(text)) < han / 10 else None
+        return "zh" if len(_KANA.findall(text)) < han / _HAN_PER_KANA else None
     hits = {}
     for path in _LISTS.iterdir():
         language = path.name.removesuffix(".txt")
         known = set(function_words(language))
         hits[language] = sum(word in known for word in words if len(word) > 1)
     best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
-    return best if hits[best] > max(1.3 * hits[second], len(words) / 20) else None
+    needed = max(_LEAST_LEAD * hits[second], len(words) / _WORDS_PER_FUNCTION_WORD)
+    return best if hits[best] > needed else None

@@ -23,7 +23,9 @@ from .tokens import Lexicon, Token, Tokens
 kernels, interning = Lazy("textmine.text.kernels"), Lazy("textmine.text.interning")
 
 _REMEMBERED = 500_000
-"""A lexicon with more entries, or 20 times the characters, is replaced to keep memory flat."""
+"""A lexicon with more entries is replaced, to keep memory flat."""
+_CHARACTERS_PER_ENTRY = 20
+"""So is one with more characters than a full lexicon of entries this long."""
 _LETTER = re.compile(r"[^\W\d_]")
 _LOOK_AHEAD = 200
 """How far past the previous token the core looks for a token that came without its place."""
@@ -95,7 +97,7 @@ class Tokenizer(Component):
         ids, starts, ends = np.array(places, np.int32).reshape(-1, 3).T.copy()
         forms = [form for form, _, _ in distinct]
         listed = self._are_stop_words(self.normalise(forms))
-        flags = [key[2] or is_listed for key, is_listed in zip(distinct, listed, strict=True)]
+        flags = [stop or on_list for (_, _, stop), on_list in zip(distinct, listed, strict=True)]
         lexicon = Lexicon(forms, [term for _, term, _ in distinct], flags)
         return Tokens(codes, offsets, lexicon, ids, starts, ends)
 
@@ -131,16 +133,18 @@ class SpanTokenizer(Tokenizer):
         starts, ends = self.spans(codes)
         with self._lock:
             # Taken out while in use, so that an interruption cannot leave the two out of step.
-            interner, lexicon = (
-                self._memory.pop() if self._memory else (interning.Interner(), Lexicon())
-            )
+            if self._memory:
+                interner, lexicon = self._memory.pop()
+            else:
+                interner, lexicon = interning.Interner(), Lexicon()
             ids, forms = interner.add(codes, starts, ends)
             if forms:
                 terms, stop = self.analyse(forms)
                 lexicon.forms += forms
                 lexicon.terms += terms
                 lexicon.stop += stop
-            if len(interner) <= _REMEMBERED and interner.characters <= 20 * _REMEMBERED:
+            most_characters = _CHARACTERS_PER_ENTRY * _REMEMBERED
+            if len(interner) <= _REMEMBERED and interner.characters <= most_characters:
                 self._memory.append((interner, lexicon))
         return Tokens(codes, offsets, lexicon, ids, starts, ends)
 

@@ -66,7 +66,8 @@ class Tokens:
     def document(self, index: int) -> list[Token]:
         """One document's tokens, with offsets into its original text."""
         part = slice(self.bounds[index], self.bounds[index + 1])
-        starts, ends = ((a[part] - self.offsets[index]).tolist() for a in (self.starts, self.ends))
+        starts = (self.starts[part] - self.offsets[index]).tolist()
+        ends = (self.ends[part] - self.offsets[index]).tolist()
         return [
             Token(self.lexicon.terms[i], start, end, self.lexicon.stop[i])
             for i, start, end in zip(self.ids[part], starts, ends, strict=True)

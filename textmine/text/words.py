@@ -20,6 +20,9 @@ from .tokenizer import SpanTokenizer, interning, kernels
 _REMEMBERED = 100_000
 """Compounds kept between batches. Past this they are forgotten, so that memory stays flat."""
 _LONGEST_COMPOUND = 120
+"""A longer one is divided at its apostrophes and not remembered, to bound time and memory."""
+_SPAN_BYTES = 8
+"""A start and an end, as int32."""
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BETWEEN_APOSTROPHES = re.compile(r"[^']+")
 
@@ -36,10 +39,10 @@ class WordTokenizer(SpanTokenizer):
     def fingerprint(self) -> dict[str, str]:
         import Stemmer
 
-        found = {"Snowball stemmer": Stemmer.version()} if self.stem else {}
+        versions = {"Snowball stemmer": Stemmer.version()} if self.stem else {}
         if self.spacy_rules:
-            found["spaCy rules"] = rules_for(self.language).digest
-        return found
+            versions["spaCy rules"] = rules_for(self.language).digest
+        return versions
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
         starts, ends, compound = kernels.word_spans(codes, character_classes())
@@ -50,7 +53,7 @@ class WordTokenizer(SpanTokenizer):
             vars(self).pop("_parts", None)
         known = self._parts
         parts = [known.get(piece) or self._packed(piece) for piece in pieces]
-        bounds = np.cumsum([0, *map(len, parts)]) // 8
+        bounds = np.cumsum([0, *map(len, parts)]) // _SPAN_BYTES
         flat = np.frombuffer(b"".join(parts), np.int32).reshape(-1, 2)
         return kernels.divide(starts, ends, compound, ids, bounds, flat)
 
@@ -65,7 +68,8 @@ class WordTokenizer(SpanTokenizer):
 
     def analyse(self, forms: list[str]) -> tuple[list[str], list[bool]]:
         words, stop = super().analyse(forms)
-        return self._stemmer.stemWords(words) if self.stem else words, stop
+        terms = self._stemmer.stemWords(words) if self.stem else words
+        return terms, stop
 
     @cached_property
     def _parts(self) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,20 @@ from ..templates import render_template
 from .facets import Facet
 from .tally import Summary
 
-_LABELS, _COLUMNS, _VALUES, _PERIODS = 200, 12, 40, 120
+# What the page shows at most. More says more, and makes the page heavier and harder to read.
+_LABELS = 200
+_COLUMNS = 12
+_VALUES = 40
+_PERIODS = 120
 _LINES = len(charts.COLOURS)
-_LISTED, _LEAST_LISTED, _MOST_LISTED = 6000, 2, 50
-"""The documents that the page lists in all, and for one point."""
+_STACKED_VALUES = 5
 _EXCERPT = 280
+_DETAIL_CHARACTERS = 60
+
+_LISTED = 6000
+"""The documents that the page lists in all."""
+_LEAST_LISTED, _MOST_LISTED = 2, 50
+"""And for one point."""
 
 
 @dataclass
@@ -33,9 +42,21 @@ class Point:
     rows: Array
 
     def listed(self, most: int) -> list[int]:
-        return self.rows[
-            np.linspace(0, len(self.rows) - 1, min(most, len(self.rows)), dtype=int)
-        ].tolist()
+        """Some of its rows, evenly spread."""
+        places = np.linspace(0, len(self.rows) - 1, min(most, len(self.rows)), dtype=int)
+        return self.rows[places].tolist()
+
+
+class _Table(NamedTuple):
+    """A facet's values by labels."""
+
+    facet: Facet
+    rows: list[int]
+    labels: list[int]
+    sizes: Array
+    cut: int
+    """How many values and labels are left out."""
+    points: dict[tuple[int, ...], Point]
 
 
 def render(summary: Summary, framed: bool = False) -> str:
@@ -45,31 +66,21 @@ def render(summary: Summary, framed: bool = False) -> str:
 
 class _Page:
     def __init__(self, summary: Summary) -> None:
-        self.summary, self.points = summary, list[Point]()
+        self.summary = summary
+        self.points: list[Point] = []
         self._sizes = {
             facet: document_counts(facet.matrix[summary.rows])
             for facet in (summary.labels, *summary.facets)
         }
 
     def html(self, framed: bool) -> str:
-        summary, dated = self.summary, self.summary.dated
+        summary = self.summary
         labels = self._commonest(summary.labels, _LABELS)
         labels.sort(key=lambda k: not summary.labels.values[k])
         totals = self._points({summary.labels: labels})
         tables = [self._table(facet, labels[:_COLUMNS]) for facet in summary.facets]
         drawn = [k for k in labels if summary.labels.values[k]][:_LINES]
-        periods = [i for i, v in enumerate(dated.values) if v][-_PERIODS:] if dated else []
-        trends, multiples = [], []
-        if dated and periods and drawn:
-            table = tables[summary.facets.index(dated)]
-            series = [[table["points"].get((p, k)) for p in periods] for k in drawn]
-            sizes = [table["sizes"][p] for p in periods]
-            trends = [
-                self._chart(dated, periods, series),
-                self._chart(dated, periods, series, sizes),
-            ]
-            others = (facet for facet in summary.facets if not facet.dated)
-            multiples = [self._multiples(dated, periods, facet, drawn) for facet in others]
+        trends, multiples = self._charts_over_time(tables, drawn)
         most = int(np.clip(_LISTED // max(len(self.points), 1), _LEAST_LISTED, _MOST_LISTED))
         listed = [point.listed(most) for point in self.points]
         return render_template(
@@ -87,59 +98,69 @@ class _Page:
             documents=self._documents(np.unique([row for rows in listed for row in rows])),
         )
 
+    def _charts_over_time(
+        self, tables: list[_Table], labels: list[int]
+    ) -> tuple[list[Any], list[dict[str, Any]]]:
+        """The labels' counts and shares by period, and their `_multiples` for each other facet."""
+        dated, facets = self.summary.dated, self.summary.facets
+        if not dated or not labels:
+            return [], []
+        periods = [i for i, value in enumerate(dated.values) if value][-_PERIODS:]
+        if not periods:
+            return [], []
+        table = tables[facets.index(dated)]
+        series = [[table.points.get((p, k)) for p in periods] for k in labels]
+        sizes = [table.sizes[p] for p in periods]
+        trends = [self._chart(dated, periods, series), self._chart(dated, periods, series, sizes)]
+        others = [facet for facet in facets if not facet.dated]
+        return trends, [self._multiples(dated, periods, facet, labels) for facet in others]
+
     def _commonest(self, facet: Facet, most: int) -> list[int]:
         sizes = self._sizes[facet]
         return np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))].tolist()
 
     def _points(self, shown: dict[Facet, list[int]]) -> dict[tuple[int, ...], Point]:
         """For each combination that occurs, of some values of some facets."""
-        summary, cells = self.summary, self.summary.cells(list(shown))
-        names = [summary.names if f is summary.labels else f.values for f in shown]
-        wanted = np.all([np.isin(*p) for p in zip(cells.values.T, shown.values(), strict=True)], 0)
-        ends, found = np.cumsum(cells.sizes), dict[tuple[int, ...], Point]()
+        summary = self.summary
+        cells = summary.cells(list(shown))
+        names = [summary.names if facet is summary.labels else facet.values for facet in shown]
+        by_facet = zip(cells.values.T, shown.values(), strict=True)
+        wanted = np.all([np.isin(column, values) for column, values in by_facet], axis=0)
+        ends = np.cumsum(cells.sizes)
+        points: dict[tuple[int, ...], Point] = {}
         for cell in np.flatnonzero(wanted):
             key = tuple(cells.values[cell].tolist())
-            title = " · ".join(own[i] or "(empty)" for own, i in zip(names, key, strict=True))
+            title = " · ".join(texts[i] or "(empty)" for texts, i in zip(names, key, strict=True))
             rows = cells.rows[ends[cell] - cells.sizes[cell] : ends[cell]]
-            self.points.append(found.setdefault(key, Point(len(self.points), title, rows)))
-        return found
+            point = points.setdefault(key, Point(len(self.points), title, rows))
+            self.points.append(point)
+        return points
 
-    def _table(self, facet: Facet, labels: list[int]) -> dict[str, Any]:
+    def _table(self, facet: Facet, labels: list[int]) -> _Table:
         every = list(range(len(facet.values)))
         values = every[-_PERIODS - 1 :] if facet.dated else self._commonest(facet, _VALUES)
-        return {
-            "facet": facet,
-            "rows": values,
-            "labels": labels,
-            "sizes": self._sizes[facet],
-            "cut": np.count_nonzero(np.delete(self._sizes[facet], values))
-            + np.count_nonzero(np.delete(self._sizes[self.summary.labels], labels)),
-            "points": self._points({facet: values, self.summary.labels: labels}),
-        }
+        cut_values = np.count_nonzero(np.delete(self._sizes[facet], values))
+        cut_labels = np.count_nonzero(np.delete(self._sizes[self.summary.labels], labels))
+        points = self._points({facet: values, self.summary.labels: labels})
+        return _Table(
+            facet, values, labels, self._sizes[facet], int(cut_values + cut_labels), points
+        )
 
     def _multiples(
         self, dated: Facet, periods: list[int], facet: Facet, labels: list[int]
     ) -> dict[str, Any]:
         """A chart for each label, split by the facet's commonest values."""
-        values = self._commonest(facet, 5)
+        values = self._commonest(facet, _STACKED_VALUES)
         points = self._points({dated: periods, self.summary.labels: labels, facet: values})
         stacks: Counter[tuple[int, ...]] = Counter()
-        for key, point in points.items():
-            stacks[key[:2]] += len(point.rows)
+        for (period, label, _), point in points.items():
+            stacks[period, label] += len(point.rows)
         top = max(stacks.values(), default=1)
-        return {
-            "facet": facet,
-            "lines": values,
-            "charts": [
-                self._chart(
-                    dated,
-                    periods,
-                    [[points.get((p, k, v)) for p in periods] for v in values],
-                    top=top,
-                )
-                for k in labels
-            ],
-        }
+        by_label = []
+        for label in labels:
+            series = [[points.get((p, label, value)) for p in periods] for value in values]
+            by_label.append(self._chart(dated, periods, series, top=top))
+        return {"facet": facet, "lines": values, "charts": by_label}
 
     def _chart(
         self,
@@ -153,7 +174,9 @@ class _Page:
 
         def dot(point: Point | None, place: int) -> charts.Dot:
             count = len(point.rows) if point else 0
-            value = (count / sizes[place] if sizes[place] else None) if sizes else count
+            value: float | None = count
+            if sizes:
+                value = count / sizes[place] if sizes[place] else None
             if not point:
                 return charts.Dot(value)
             return charts.Dot(value, f"#point{point.number}", f"{point.title}: {count:,}")
@@ -163,7 +186,9 @@ class _Page:
 
     def _documents(self, wanted: Array) -> dict[int, tuple[str, str]]:
         """The details and the opening of some documents, which are read again."""
-        summary, start, found = self.summary, 0, {}
+        summary = self.summary
+        start = 0
+        documents = {}
         columns = dict.fromkeys(["id", *(facet.column for facet in summary.facets)])
         for _, rows in summary.read():
             first, last = wanted.searchsorted([start, start + len(rows.rows)])
@@ -171,10 +196,17 @@ class _Page:
             some = Rows(numbers, [rows.rows[number - start] for number in numbers])
             details = zip(*map(some.column, columns), strict=True)
             for number, cells, text in zip(numbers, details, summary.texts(some), strict=True):
-                parts = (c if type(c) is list else [c] for c in cells)
-                shown = (excerpt(", ".join(map(cell_text, part)), 60) for part in parts)
-                found[number] = " · ".join(filter(None, shown)), excerpt(text, _EXCERPT)
+                documents[number] = _details(cells), excerpt(text, _EXCERPT)
             start += len(rows.rows)
             if last == len(wanted):
                 break
-        return found
+        return documents
+
+
+def _details(cells: Sequence[Any]) -> str:
+    """A document's id and its facets' values, on one line."""
+    shown = []
+    for cell in cells:
+        items = cell if type(cell) is list else [cell]
+        shown.append(excerpt(", ".join(map(cell_text, items)), _DETAIL_CHARACTERS))
+    return " · ".join(filter(None, shown))

@@ -1,13 +1,22 @@
 """The seven rules, for any model of each label's documents and of all the others."""
 
-from typing import ClassVar, Protocol, runtime_checkable
+from typing import ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from textmine import Array, Classifier, Features, option
 
-NORMAL, COMPLEMENT, MIXED = (1, 0), (0, 1), (1, 1)
-"""A rule is whether to add log p(x | alpha^k), and whether to subtract log p(x | alpha^-k)."""
+
+class Rule(NamedTuple):
+    label: int
+    """The weight of log p(x | alpha^k), which is added."""
+    complement: int
+    """The weight of log p(x | alpha^-k), which is subtracted."""
+
+
+NORMAL = Rule(label=1, complement=0)
+COMPLEMENT = Rule(label=0, complement=1)
+MIXED = Rule(label=1, complement=1)
 
 
 @runtime_checkable
@@ -33,20 +42,21 @@ class Rules(Classifier):
 
     requires = Complemented
     scale = "log"
-    rules: ClassVar[list[tuple[int, int]]]
+    rules: ClassVar[list[Rule]]
 
     def thresholds(self) -> list[int]:
         return []
 
     def score(self, model: Complemented, features: Features) -> Array:
-        overlap = (
-            model.overlaps(features).max(axis=1) if self.thresholds() else np.zeros(len(features))
-        )
-        uses = np.array(self.rules)[np.searchsorted(self.thresholds(), overlap)]
+        thresholds = self.thresholds()
+        overlap = model.overlaps(features).max(axis=1) if thresholds else np.zeros(len(features))
+        document_rules = np.array(self.rules)[np.searchsorted(thresholds, overlap)]
+        label_weights, complement_weights = document_rules.T
         scores = np.tile(model.log_priors(), (len(features), 1))
-        for complement, sign in ((False, 1), (True, -1)):
-            if (used := uses[:, int(complement), None]).any():
-                scores += sign * used * model.log_likelihoods(features, complement)
+        if label_weights.any():
+            scores += label_weights[:, None] * model.log_likelihoods(features, False)
+        if complement_weights.any():
+            scores -= complement_weights[:, None] * model.log_likelihoods(features, True)
         return scores
 
 

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from .solvers import Fit
 
 _MOST_CELLS = 200_000_000
+"""Terms times labels. Each takes 8 bytes of alpha."""
 _PRIOR_DOCUMENTS = 3
+"""The corpus counts as this many documents of each label. More steadies a small one, and blurs it.
+"""
 
 
 class Dcm(Model):
@@ -81,16 +84,17 @@ class Dcm(Model):
         shares /= shares.sum()
         self.documents_ = training.labels.sum(axis=0)
         sizes = np.array([self.documents_, training.labelled.sum() - self.documents_])
-        mixed = (smoothing * sizes + _PRIOR_DOCUMENTS) / (sizes + _PRIOR_DOCUMENTS)
+        corpus_shares = (smoothing * sizes + _PRIOR_DOCUMENTS) / (sizes + _PRIOR_DOCUMENTS)
         self.alpha_ = np.empty((2, terms, labels), np.float32)
 
         def fit_label(k: int) -> list[str]:
-            own = Histograms.of(tallies, k, whole)
-            fits = solve(own), solve(whole - own)
+            in_label = Histograms.of(tallies, k, whole)
+            fits = solve(in_label), solve(whole - in_label)
             for side, fit in enumerate(fits):
-                share, own_total = mixed[side, k], fit.alpha.sum() or total
-                mean = (1 - share) * fit.alpha / own_total + share * shares
-                self.alpha_[side, :, k] = mean * min(own_total, total)
+                share = corpus_shares[side, k]
+                fit_total = fit.alpha.sum() or total
+                mean = (1 - share) * fit.alpha / fit_total + share * shares
+                self.alpha_[side, :, k] = mean * min(fit_total, total)
             return [fit.status for fit in fits]
 
         self.statuses_ = list(map_ordered(fit_label, range(labels)))
@@ -98,9 +102,9 @@ class Dcm(Model):
         vars(self).pop("_totals", None)
 
     def warn(self, training: Training) -> None:
-        if late := [
-            i for i, s in zip(training.label_ids, self.statuses_, strict=True) if "unfinished" in s
-        ]:
+        outcomes = zip(training.label_ids, self.statuses_, strict=True)
+        late = [label for label, statuses in outcomes if "unfinished" in statuses]
+        if late:
             logging.getLogger("textmine").warning(
                 f"{self.name} did not converge in {self.max_steps} steps for {len(late)} labels, "
                 f"such as {late[0]}. Raise `max_steps`."
@@ -113,7 +117,8 @@ class Dcm(Model):
     def log_likelihoods(self, features: Features, complement: bool) -> Array:
         from .kernels import log_likelihoods
 
-        x, side = features.terms, int(complement)
+        x = features.terms
+        side = 1 if complement else 0
         if x.shape[1] != self.alpha_.shape[1]:
             raise ValueError("alpha and the vocabulary differ in size")
         return log_likelihoods(x.data, x.indices, x.indptr, self.alpha_[side], self._totals[side])

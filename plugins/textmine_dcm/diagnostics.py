@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.special import chdtrc
@@ -11,9 +11,6 @@ from textmine import Array, Table, Training
 
 from .histograms import Histograms, tally_all
 from .solvers import MOST_TOTAL, Fit, fit_dcm, starting_beta
-
-if TYPE_CHECKING:
-    from .dcm import Dcm
 
 _WORDS = 10
 _FREQUENT = 1000
@@ -26,9 +23,19 @@ def aicc(log_likelihood: float, parameters: int, tokens: float) -> float:
     return float(-2 * log_likelihood + 2 * parameters + correction)
 
 
+class FittedModel(Protocol):
+    """What the figures need of a DCM or an sbDCM."""
+
+    tolerance: float
+    max_steps: int
+    statuses_: list[list[str]]
+
+
 class Pooled:
-    def __init__(self, model: Dcm, training: Training, held_out: Training | None) -> None:
-        self.model, self.training, self.held_out = model, training, held_out
+    def __init__(self, model: FittedModel, training: Training, held_out: Training | None) -> None:
+        self.model = model
+        self.training = training
+        self.held_out = held_out
         self.whole = Histograms.of(training.summed(tally_all))
         self.dcm = fit_dcm(self.whole, model.tolerance, model.max_steps)
 
@@ -53,10 +60,8 @@ class Pooled:
         )
 
     def topics(self, fit: Fit, memberships: Array, names: list[str]) -> Table:
-        homes, weights = (
-            memberships.argmax(axis=1),
-            memberships.max(axis=1) * np.log1p(self.whole.totals),
-        )
+        homes = memberships.argmax(axis=1)
+        weights = memberships.max(axis=1) * np.log1p(self.whole.totals)
         rows: list[Any] = []
         for t, name in enumerate(names):
             words = np.flatnonzero(homes == t)
@@ -68,34 +73,15 @@ class Pooled:
 
     def tables(self, alpha: Array) -> list[Table]:
         """The summary of alpha, the most and least bursty words, and the fits that fell short."""
-        whole, seen = self.whole, alpha[self.whole.seen]
-        figures = [seen.sum(), seen.mean(), seen.std(), seen.min(), seen.max()]
-        frequent = np.argsort(-whole.totals, kind="stable")[: min(_FREQUENT, len(seen))]
-        ordered = frequent[np.argsort(alpha[frequent], kind="stable")]
+        seen = alpha[self.whole.seen]
+        figures = list(map(float, [seen.sum(), seen.mean(), seen.std(), seen.min(), seen.max()]))
+        frequent = np.argsort(-self.whole.totals, kind="stable")[: min(_FREQUENT, len(seen))]
+        by_alpha = frequent[np.argsort(alpha[frequent], kind="stable")]
         tables = [
-            Table(
-                "Alpha",
-                ["sum", "mean", "deviation", "least", "greatest"],
-                [list(map(float, figures))],
-            )
+            Table("Alpha", ["sum", "mean", "deviation", "least", "greatest"], [figures]),
+            self._words("Most bursty of the common words", by_alpha[:_WORDS], alpha),
+            self._words("Least bursty of the common words", by_alpha[::-1][:_WORDS], alpha),
         ]
-        for title, words in (("Most", ordered[:_WORDS]), ("Least", ordered[: -_WORDS - 1 : -1])):
-            rows: list[Any] = [
-                [
-                    self.training.word(w),
-                    float(alpha[w]),
-                    int(whole.totals[w]),
-                    int(whole.counts[whole.bounds[w]]),
-                ]
-                for w in words
-            ]
-            tables.append(
-                Table(
-                    f"{title} bursty of the common words",
-                    ["word", "alpha", "occurrences", "documents"],
-                    rows,
-                )
-            )
         outcomes = zip(self.training.label_names, self.model.statuses_, strict=True)
         if rows := [[name, *both] for name, both in outcomes if set(both) != {"converged"}]:
             title = (
@@ -103,6 +89,14 @@ class Pooled:
             )
             tables.append(Table(title, ["label", "own", "complement"], rows))
         return tables
+
+    def _words(self, title: str, words: Array, alpha: Array) -> Table:
+        rows: list[Any] = []
+        for w in words:
+            occurrences = int(self.whole.totals[w])
+            documents = int(self.whole.counts[self.whole.bounds[w]])
+            rows.append([self.training.word(w), float(alpha[w]), occurrences, documents])
+        return Table(title, ["word", "alpha", "occurrences", "documents"], rows)
 
     def _row(self, name: str, parameters: int, start: Array, fit: Fit) -> list[Any]:
         values = [float(self.whole.log_likelihood(alpha)) for alpha in (start, fit.alpha)]
@@ -112,10 +106,10 @@ class Pooled:
 
     def _held_out(self, alpha: Array) -> float | None:
         """Over the words that training saw. Unlike AICc, it charges sbDCM for its matrix A."""
-        if (
-            self.held_out is None
-            or not (terms := self.held_out.features.terms[:, self.whole.seen]).nnz
-        ):
+        if self.held_out is None:
+            return None
+        terms = self.held_out.features.terms[:, self.whole.seen]
+        if not terms.nnz:
             return None
         histograms = Histograms.of(tally_all(terms))
         return float(histograms.log_likelihood(alpha[self.whole.seen]) / histograms.totals.sum())

@@ -69,14 +69,20 @@ class Histograms:
     ) -> Histograms:
         """From a row of `tally`. `like`, made from these documents and more, lends its layout."""
         cells, lengths = (matrix[[row]] for matrix in tallies)
-        words, counts = cells.indices >> _BITS, cells.indices & (1 << _BITS) - 1
+        words = cells.indices >> _BITS
+        counts = cells.indices & ((1 << _BITS) - 1)
         if like is None:
             most = np.zeros(cells.shape[1] >> _BITS, np.int64)
             np.maximum.at(most, words, counts)
-        bounds = like.bounds if like else np.append(0, np.cumsum(most))
-        exactly = np.bincount(lengths.indices, lengths.data, len(like.lengths) + 1 if like else 1)
-        found = kernels.exceedances(words, counts, cells.data, bounds)
-        return cls(found, bounds, (exactly.sum() - np.cumsum(exactly))[:-1].astype(np.float64))
+            bounds = np.append(0, np.cumsum(most))
+            longest = 0
+        else:
+            bounds = like.bounds
+            longest = len(like.lengths)
+        exactly = np.bincount(lengths.indices, lengths.data, longest + 1)
+        longer = (exactly.sum() - np.cumsum(exactly))[:-1].astype(np.float64)
+        exceeded = kernels.exceedances(words, counts, cells.data, bounds)
+        return cls(exceeded, bounds, longer)
 
     def __sub__(self, other: Histograms) -> Histograms:
         return replace(

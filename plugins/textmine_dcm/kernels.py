@@ -13,6 +13,10 @@ from textmine.toolkit.compiled import kernel
 
 _FACTORS = 16
 """How many factors are multiplied before a logarithm is taken. Their product stays in range."""
+_NEWTON_STEPS = 100
+"""The most for one word."""
+_NEWTON_TOLERANCE = 1e-7
+"""A word is solved when a step changes its alpha by less than this share. Lower is slower."""
 
 
 @kernel()
@@ -21,7 +25,8 @@ def tally(
 ) -> tuple[tuple[Array, Array, Array], Array]:
     """Groups of rows by `word << bits | count`: how many rows, as CSR. Also each row's length."""
     data, indices, indptr = x
-    starts, lengths = np.zeros(words + 1, np.int64), np.zeros(len(indptr) - 1, np.int64)
+    starts = np.zeros(words + 1, np.int64)
+    lengths = np.zeros(len(indptr) - 1, np.int64)
     for row in range(len(lengths)):
         for i in range(indptr[row], indptr[row + 1]):
             starts[indices[i] + 1] = max(starts[indices[i] + 1], data[i])
@@ -36,16 +41,19 @@ def tally(
         for slot in range(starts[word], starts[word + 1]):
             keys[slot] = word << bits | slot - starts[word] + 1
     sizes, columns = np.empty(room + 1, np.int64), np.empty(room + 1, np.int64)
-    bounds, size = np.zeros(len(groups), np.int64), 0
+    bounds = np.zeros(len(groups), np.int64)
+    size = 0
     for group in range(len(groups) - 1):
         for row in members[groups[group] : groups[group + 1]]:
             for i in range(indptr[row], indptr[row + 1]):
                 if data[i]:
                     slots[starts[indices[i]] + data[i] - 1] += 1
-        for slot in range(len(slots) if groups[group] < groups[group + 1] else 0):
-            sizes[size], columns[size] = slots[slot], keys[slot]
-            size += slots[slot] > 0
-            slots[slot] = 0
+        if groups[group] < groups[group + 1]:
+            # Without a branch: every slot is written, and only a filled one is moved past.
+            for slot in range(len(slots)):
+                sizes[size], columns[size] = slots[slot], keys[slot]
+                size += slots[slot] > 0
+                slots[slot] = 0
         bounds[group + 1] = size
     return (sizes[:size].copy(), columns[:size].copy(), bounds), lengths
 
@@ -63,7 +71,8 @@ def exceedances(words: Array, counts: Array, documents: Array, bounds: Array) ->
 @kernel()
 def sums(alpha: Array, g: Array, bounds: Array, columns: Array) -> tuple[float, Array, Array]:
     """Σ g_j log(alpha + j) over the columns, and each one's derivative and negated second one."""
-    total, slopes, curvatures = 0.0, np.zeros(len(columns)), np.zeros(len(columns))
+    total = 0.0
+    slopes, curvatures = np.zeros(len(columns)), np.zeros(len(columns))
     for i in range(len(columns)):
         first = bounds[columns[i]]
         for j in range(bounds[columns[i] + 1] - first):
@@ -89,7 +98,7 @@ def solve_words(target: float, g: Array, bounds: Array, alpha: Array) -> tuple[f
             continue
         # The sum is concave and rising in 1 / alpha, so Newton's method on that cannot diverge.
         a = max(alpha[w], g[first] / target)
-        for _ in range(100):
+        for _ in range(_NEWTON_STEPS):
             value = curvature = 0.0
             for j in range(size):
                 if not g[first + j]:
@@ -97,8 +106,9 @@ def solve_words(target: float, g: Array, bounds: Array, alpha: Array) -> tuple[f
                 value += g[first + j] / (a + j)
                 curvature += g[first + j] / (a + j) ** 2
             inverse = 1 / a + (target - value) / (curvature * a * a)
-            before, a = a, 1 / inverse if inverse > 0 else 4 * a
-            if size == 1 or not g[first + 1] or abs(a - before) < 1e-7 * a:
+            before = a
+            a = 1 / inverse if inverse > 0 else 4 * a
+            if size == 1 or not g[first + 1] or abs(a - before) < _NEWTON_TOLERANCE * a:
                 break
         alpha[w] = a
         total += a
@@ -112,7 +122,8 @@ def log_likelihoods(
 ) -> Array:
     """Rows of a CSR matrix by columns of `alpha`: log p(x | alpha), without the coefficient."""
     labels = len(totals)
-    result, products = np.zeros((len(indptr) - 1, labels)), np.empty(labels)
+    result = np.zeros((len(indptr) - 1, labels))
+    products = np.empty(labels)
     for d in range(len(indptr) - 1):
         length = factors = 0
         products[:] = 1

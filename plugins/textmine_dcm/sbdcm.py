@@ -25,11 +25,16 @@ from .dcm import Dcm
 if TYPE_CHECKING:
     from .histograms import Histograms
     from .solvers import Fit
+    from .words import WordClusters
 
 _CANDIDATES = (1, 2, 5, 11, 17, 23, 46)
+"""The numbers of topics that AICc chooses among. Each costs a clustering and a fit."""
 _MOST_TOPICS = 200
+"""A step of a fit takes time in the square of their number."""
 _SELF_TRAINING_ROUNDS = 5
+"""More let guessed labels spread further from the keywords' matches. Each costs a whole fit."""
 _GUESSED_SMOOTHING = 0.5
+"""The least for a label whose documents are guessed. Higher forgives wrong guesses, and blurs."""
 
 
 class SbDcm(Dcm):
@@ -47,14 +52,14 @@ class SbDcm(Dcm):
 
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
-        return {"terms", "keywords", "unlabelled", *["ontology"] * (self.topics == "ontology")}
+        needs = {"terms", "keywords", "unlabelled"}
+        return needs | {"ontology"} if self.topics == "ontology" else needs
 
     def check(self) -> None:
         if self.topics == "ontology" and self.count:
             raise ValueError("the ontology sets the number of topics. Remove `count`.")
 
     def fit(self, training: Training) -> None:
-        from .diagnostics import aicc
         from .histograms import Histograms, tally_all
         from .words import WordClusters
 
@@ -69,17 +74,10 @@ class SbDcm(Dcm):
                 )
             self._memberships, self._names = clusters.around_keywords()
         else:
-
-            def criterion(count: int) -> float:
-                fit = self._solve(whole, clusters.memberships(count))
-                return aicc(whole.log_likelihood(fit.alpha), count, whole.totals.sum())
-
             if not self.count:
-                counts = [count for count in _CANDIDATES if count <= max(len(whole.seen) // 2, 1)]
-                self._aiccs = dict(zip(counts, map_ordered(criterion, counts), strict=True))
-            self._memberships = clusters.memberships(
-                self.count or min(self._aiccs, key=self._aiccs.__getitem__)
-            )
+                self._aiccs = self._aicc_by_count(whole, clusters)
+            count = self.count or min(self._aiccs, key=self._aiccs.__getitem__)
+            self._memberships = clusters.memberships(count)
             self._names = [str(t + 1) for t in range(self._memberships.shape[1])]
         self._fit_from_matches(training)
         self.warn(training)
@@ -95,14 +93,20 @@ class SbDcm(Dcm):
             pooled.topics(fit, self._memberships, self._names),
         ]
         if self._aiccs:
-            tables.append(
-                Table(
-                    "AICc by number of topics",
-                    ["topics", "AICc"],
-                    [[t, a if np.isfinite(a) else None] for t, a in self._aiccs.items()],
-                )
-            )
+            rows = [[t, aicc if np.isfinite(aicc) else None] for t, aicc in self._aiccs.items()]
+            tables.append(Table("AICc by number of topics", ["topics", "AICc"], rows))
         return [*tables, *pooled.tables(fit.alpha)]
+
+    def _aicc_by_count(self, whole: Histograms, clusters: WordClusters) -> dict[int, float]:
+        from .diagnostics import aicc
+
+        def criterion(count: int) -> float:
+            fit = self._solve(whole, clusters.memberships(count))
+            return aicc(whole.log_likelihood(fit.alpha), count, whole.totals.sum())
+
+        most = max(len(whole.seen) // 2, 1)
+        counts = [count for count in _CANDIDATES if count <= most]
+        return dict(zip(counts, map_ordered(criterion, counts), strict=True))
 
     def _solve(self, histograms: Histograms, memberships: Array) -> Fit:
         from .solvers import fit_sbdcm
@@ -112,28 +116,33 @@ class SbDcm(Dcm):
     def _fit_from_matches(self, training: Training) -> None:
         """Fit the labels. A concept with no labelled document starts from its keywords' matches."""
         untaught = training.labels.sum(axis=0) == 0
-        hits = (
-            (training.features.keywords.sqrt() @ training.keyword_labels).toarray() * untaught
-            if untaught.any()
-            else np.zeros((len(training.features), 1))
-        )
+        if untaught.any():
+            hits = (training.features.keywords.sqrt() @ training.keyword_labels).toarray()
+            hits[:, ~untaught] = 0
+        else:
+            hits = np.zeros((len(training.features), 1))
         matched = hits.any(axis=1) & ~training.labelled
         smoothing = np.where(untaught, max(self.smoothing, _GUESSED_SMOOTHING), self.smoothing)
-        guesses, guessed = hits.argmax(axis=1), matched
-        for rounds_left in range(_SELF_TRAINING_ROUNDS * bool(matched.any()), -1, -1):
-            rows = [
-                [k] if known else []
-                for k, known in zip(guesses.tolist(), guessed.tolist(), strict=True)
-            ]
-            labels = training.labels + indicator(rows, len(untaught))
-            self.fit_labels(
-                replace(training, labels=labels),
-                smoothing,
-                lambda h: self._solve(h, self._memberships),
-            )
-            if rounds_left:
-                scores = Mixed().score(self, training.features) - np.nan_to_num(
-                    self.log_priors(), neginf=0
-                )
-                guesses = np.where(matched, guesses, scores.argmax(axis=1))
-                guessed = ~training.labelled & ~training.features.empty
+        guesses = hits.argmax(axis=1)
+        self._fit_with_guesses(training, guesses, matched, smoothing)
+        if not matched.any():
+            return
+        guessable = ~training.labelled & ~training.features.empty
+        for _ in range(_SELF_TRAINING_ROUNDS):
+            priors = np.nan_to_num(self.log_priors(), neginf=0)
+            scores = Mixed().score(self, training.features) - priors
+            guesses = np.where(matched, guesses, scores.argmax(axis=1))
+            self._fit_with_guesses(training, guesses, guessable, smoothing)
+
+    def _fit_with_guesses(
+        self, training: Training, guesses: Array, guessed: Array, smoothing: Array
+    ) -> None:
+        """Fit as if each document that is `guessed` had its guess as a label."""
+        pairs = zip(guesses.tolist(), guessed.tolist(), strict=True)
+        rows = [[guess] if is_guessed else [] for guess, is_guessed in pairs]
+        labels = training.labels + indicator(rows, training.labels.shape[1])
+        self.fit_labels(
+            replace(training, labels=labels),
+            smoothing,
+            lambda histograms: self._solve(histograms, self._memberships),
+        )

@@ -13,16 +13,25 @@ from textmine.toolkit import k_means, product, singular_vectors, unit
 _REPRESENTATIVES = 4096
 """The embedding and the centres come from this many words; the others are only placed."""
 _DIMENSIONS = 48
+"""Of the embedding of C. More keep more of the correlations, and are slower."""
 _LANDMARKS = 32
-_RESTARTS = 3
+"""The words that all others are compared with under G. More are finer, and slower."""
+_RESTARTS, _K_MEANS_STEPS = 3, 20
+"""More of either finds tighter clusters, and takes longer."""
 _GROWING_STEPS = 3
+"""More let a topic follow the corpus further from its keywords."""
+_LEAST_SPREAD = 1e-6
+"""A word whose counts vary less is constant, and correlates with nothing."""
+_LEAST_SINGULAR_VALUE = 1e-3
+"""A weaker direction is what centring left of the constant one."""
 _FLOOR = 1e-3
 """The least squared distance, as a share of the mean: under G many words coincide."""
 
 
 class WordClusters:
     def __init__(self, training: Training, source: str) -> None:
-        self._training, self._by_correlation = training, source != "kruskal"
+        self._training = training
+        self._by_correlation = source != "kruskal"
         by_word = training.features.terms.T.tocsr()
         frequent = np.argsort(-np.diff(by_word.indptr), kind="stable")
         if self._by_correlation:
@@ -33,40 +42,45 @@ class WordClusters:
         else:
             ranks = np.unique(np.geomspace(1, len(frequent), _LANDMARKS).astype(int)) - 1
             self._points = np.sqrt(kruskal_wallis(by_word, frequent[ranks]), dtype=np.float32)
-            distinct = np.unique(
-                self._points @ np.sqrt(1 + np.arange(len(ranks))), return_index=True
-            )[1]
+            # One number for each point, by which to drop those that coincide.
+            projections = self._points @ np.sqrt(1 + np.arange(len(ranks)))
+            _, distinct = np.unique(projections, return_index=True)
             self._representatives = distinct[:: len(distinct) // _REPRESENTATIVES + 1]
 
     def memberships(self, count: int) -> Array:
         """Words by `count` topics, the best of a few runs of k-means."""
         points = unit(self._points[:, : 2 * count + 2]) if self._by_correlation else self._points
-        sample, random = points[self._representatives], np.random.default_rng(self._training.seed)
-        runs = [k_means(sample, _spread_out(sample, count, random), 20) for _ in range(_RESTARTS)]
-        _, centres = min(runs, key=lambda run: ((sample - run[1][run[0]]) ** 2).sum())
+        sample = points[self._representatives]
+        random = np.random.default_rng(self._training.seed)
+
+        def squared_error(run: tuple[Array, Array]) -> float:
+            nearest, centres = run
+            return ((sample - centres[nearest]) ** 2).sum()
+
+        starts = [_spread_out(sample, count, random) for _ in range(_RESTARTS)]
+        runs = [k_means(sample, start, _K_MEANS_STEPS) for start in starts]
+        _, centres = min(runs, key=squared_error)
         return _inverse_square(points, centres)
 
     def around_keywords(self) -> tuple[Array, list[str]]:
-        """A topic grown from each concept's keywords, one more for words near none, and their
-        names.
-        """
-        training, points = self._training, unit(self._points)
+        """A topic grown from each concept's keywords, one for words near none, and their names."""
+        training = self._training
+        points = unit(self._points)
         seeds = (training.keyword_labels.T @ training.keyword_terms).sign() * points.any(axis=1)
         concepts = np.flatnonzero(seeds.sum(axis=1))
         seeds = seeds.tocsr()[concepts]
         anchors = unit(seeds @ points)
         # The last centre is the origin, which is nearest to a word that correlates with no concept.
-        centres, sample = (
-            np.vstack([anchors, np.zeros(points.shape[1])]),
-            points[self._representatives],
-        )
+        centres = np.vstack([anchors, np.zeros(points.shape[1])])
+        sample = points[self._representatives]
         for _ in range(_GROWING_STEPS):
-            centres[:-1] = unit(anchors + unit(k_means(sample, centres, 1)[1][:-1]))
+            _, moved = k_means(sample, centres, 1)
+            centres[:-1] = unit(anchors + unit(moved[:-1]))
         memberships = _inverse_square(points, centres)
         keywords = np.flatnonzero(seeds.sum(axis=0))
-        own = seeds[:, keywords].toarray().T
+        seeded = seeds[:, keywords].toarray().T
         memberships[keywords] *= _FLOOR
-        memberships[keywords, :-1] += (1 - _FLOOR) * own / own.sum(axis=1, keepdims=True)
+        memberships[keywords, :-1] += (1 - _FLOOR) * seeded / seeded.sum(axis=1, keepdims=True)
         return memberships, [*(training.label_names[k] for k in concepts), "(other words)"]
 
 
@@ -77,26 +91,29 @@ def correlation_points(
     counts = by_word.astype(np.float32)
     sums, squares = by_word.sum(axis=1), by_word.astype(np.float64).power(2).sum(axis=1)
     spread = np.sqrt(np.maximum(squares - sums**2 / by_word.shape[1], 0))
-    counts.data /= np.repeat(np.where(spread > 1e-6, spread, np.inf), np.diff(counts.indptr))
+    counts.data /= np.repeat(
+        np.where(spread > _LEAST_SPREAD, spread, np.inf), np.diff(counts.indptr)
+    )
     sample = counts[representatives]
     # Projecting on directions that sum to zero centres the counts without making them dense.
     basis = singular_vectors(sample, dimensions + 1, seed)
     directions, sizes, _ = np.linalg.svd(basis - basis.mean(axis=0), full_matrices=False)
-    directions = directions[:, sizes > 1e-3]
+    directions = directions[:, sizes > _LEAST_SINGULAR_VALUE]
     directions = directions @ np.linalg.svd(product(sample, directions), full_matrices=False)[2].T
     return product(counts, directions)
 
 
 def kruskal_wallis(by_word: Sparse, landmarks: Array) -> Array:
     """Words by landmark words: the tie-corrected statistic between their columns of counts."""
-    n, entries = float(by_word.shape[1]), np.diff(by_word.indptr)
+    n = float(by_word.shape[1])
+    entries = np.diff(by_word.indptr)
     values = np.flatnonzero(np.bincount(by_word.data))
     words = np.arange(len(entries))
-    cells = (
-        np.r_[np.repeat(words, entries), words],
-        np.r_[values.searchsorted(by_word.data) + 1, 0 * words],
-    )
-    histograms = csr_array((np.r_[np.ones(by_word.nnz), n - entries], cells))
+    # Words by distinct counts, zero first: the documents that have the word that often.
+    rows = np.r_[np.repeat(words, entries), words]
+    columns = np.r_[values.searchsorted(by_word.data) + 1, np.zeros_like(words)]
+    documents = np.r_[np.ones(by_word.nnz), n - entries]
+    histograms = csr_array((documents, (rows, columns)))
     other = histograms[landmarks].toarray().T
     # How far the word's rank sum lies from its expectation: Mann and Whitney's U, less n²/2.
     excess = histograms @ (other.cumsum(axis=0) - other / 2) - n * n / 2
@@ -122,8 +139,10 @@ def _inverse_square(points: Array, centres: Array) -> Array:
 
 def _spread_out(points: Array, count: int, random: np.random.Generator) -> Array:
     """Starting centres, by k-means++."""
-    chosen, nearest = [], np.full(len(points), 1e30)
+    chosen = []
+    nearest = np.full(len(points), 1e30)  # All alike, so the first is drawn evenly.
     for _ in range(count):
-        chosen.append(random.choice(len(points), p=(nearest + 1e-30) / (nearest + 1e-30).sum()))
+        weights = nearest + 1e-30  # Not all zero, even if every point is a centre.
+        chosen.append(random.choice(len(points), p=weights / weights.sum()))
         nearest = np.minimum(nearest, _squared_distances(points, points[chosen[-1:]])[:, 0])
     return points[chosen]

@@ -31,96 +31,113 @@ _KEYWORDS = [
     f"{TEXTMINE}keyword",
 ]
 _DEFINITIONS = [f"{SKOS}definition", f"{OBO}IAO_0000115", f"{RDFS}comment", f"{SKOS}scopeNote"]
+_SUCCESSORS = [f"{DCT}isReplacedBy", f"{OBO}IAO_0100001"]
 _NOTES = [f"{SKOS}changeNote", f"{SKOS}historyNote", f"{SKOS}note"]
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|[_-]+")
 
 
 def concepts(triples: Triples) -> list[Concept]:
     """The SKOS concepts or, in a file with none, the named classes."""
-    objects = triples.objects
-
-    def values(node: Any, *predicates: str) -> list[Any]:
-        return [value for predicate in predicates for value in objects[predicate].get(node, ())]
-
-    def texts(node: Any, *predicates: str) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = defaultdict(list)
-        for predicate in predicates:
-            literals = (
-                [
-                    v
-                    for o in values(node, predicate)
-                    for v in values(o, f"{SKOS_XL}literalForm") or [o]
-                ]
-                if predicate.startswith(SKOS_XL)
-                else values(node, predicate)
-            )
-            for language, text in sorted(
-                (v.language or "", " ".join(v.split())) for v in literals if isinstance(v, Literal)
-            ):
-                found[language] += [text] if text else []
-        return {language: some for language, some in found.items() if some}
-
-    def links(forward: list[str], backward: list[str]) -> dict[Any, list[str]]:
-        found = defaultdict(set)
-        for predicate in (*forward, *backward):
-            for subject, targets in objects[predicate].items():
-                for target in targets:
-                    if predicate in forward:
-                        found[subject].add(_id(target))
-                    if predicate in backward:
-                        found[target].add(_id(subject))
-        return defaultdict(list, {node: sorted(ids) for node, ids in found.items()})
-
-    def typed(*kinds: str) -> set[Any]:
-        return {
-            n for n, types in objects[f"{RDF}type"].items() if any(str(t) in kinds for t in types)
-        }
-
-    kinds = [
-        str(n)
-        for n, above in objects[f"{RDFS}subClassOf"].items()
-        if URIRef(f"{SKOS}Concept") in above
-    ]
-    nodes = typed(f"{SKOS}Concept", *kinds)
-    parents = links([f"{SKOS}broader"], [f"{SKOS}narrower"])
-    if not nodes:
-        nodes = typed(f"{OWL}Class", f"{RDFS}Class") | objects[f"{RDFS}subClassOf"].keys()
-        parents = links([f"{RDFS}subClassOf"], [])
-    if not nodes:  # SKOS without its types.
-        nodes = objects[f"{SKOS}prefLabel"].keys() - objects[f"{RDF}type"].keys()
-        parents = links([f"{SKOS}broader"], [f"{SKOS}narrower"])
-    nodes = {
-        n for n in nodes if isinstance(n, URIRef) and not str(n).startswith((OWL, RDF, RDFS, SKOS))
-    }
-    related = links([f"{SKOS}related"], [f"{SKOS}related"])
-    schemes = links([f"{SKOS}inScheme", f"{SKOS}topConceptOf"], [f"{SKOS}hasTopConcept"])
-
-    found = []
+    nodes, parents = _hierarchy(triples)
+    related = _links(triples, [f"{SKOS}related"], [f"{SKOS}related"])
+    schemes = _links(triples, [f"{SKOS}inScheme", f"{SKOS}topConceptOf"], [f"{SKOS}hasTopConcept"])
+    result = []
     for node in nodes:
-        names, keywords = texts(node, *_NAMES), texts(node, *_KEYWORDS)
-        for language, (_, *others) in names.items():
-            keywords[language] = others + keywords.get(language, [])
-        successors = sorted(map(_id, values(node, f"{DCT}isReplacedBy", f"{OBO}IAO_0100001")))
-        deprecated = any(str(v).lower() in ("true", "1") for v in values(node, f"{OWL}deprecated"))
+        names = _texts(triples, node, *_NAMES)
+        keywords = _texts(triples, node, *_KEYWORDS)
+        for language, (_, *other_names) in names.items():
+            keywords[language] = other_names + keywords.get(language, [])
         concept = Concept(
-            _id(node),
-            min(map(str, values(node, f"{SKOS}notation")), default=""),
-            {language: some[0] for language, some in names.items()},
-            keywords,
-            texts(node, f"{TEXTMINE}exclude"),
-            {language: some[0] for language, some in texts(node, *_DEFINITIONS).items()},
-            parents[node],
-            related[node],
-            schemes[node],
-            retired=bool(deprecated or successors or values(node, f"{IPTC}retired")),
+            id=_id(node),
+            notation=min(map(str, _values(triples, node, f"{SKOS}notation")), default=""),
+            names=_firsts(names),
+            keywords=keywords,
+            excludes=_texts(triples, node, f"{TEXTMINE}exclude"),
+            definitions=_firsts(_texts(triples, node, *_DEFINITIONS)),
+            parents=parents[node],
+            related=related[node],
+            schemes=schemes[node],
+            retired=_is_retired(triples, node),
         )
         if concept.retired:
-            concept.successor = next(iter(successors), "") or _named_in(
-                values(node, *_NOTES), node, nodes
-            )
-        found.append(concept)
-    _name_by_iri(found)
-    return found
+            concept.successor = _successor(triples, node, nodes)
+        result.append(concept)
+    _name_by_iri(result)
+    return result
+
+
+def _hierarchy(triples: Triples) -> tuple[set[Any], dict[Any, list[str]]]:
+    """The nodes that are concepts, and the ids of each node's parents."""
+    objects = triples.objects
+    superclasses = objects[f"{RDFS}subClassOf"]
+    skos_concept = URIRef(f"{SKOS}Concept")
+    kinds = [str(kind) for kind, above in superclasses.items() if skos_concept in above]
+    nodes = _typed(triples, f"{SKOS}Concept", *kinds)
+    parents = _links(triples, [f"{SKOS}broader"], [f"{SKOS}narrower"])
+    if not nodes:
+        nodes = _typed(triples, f"{OWL}Class", f"{RDFS}Class") | superclasses.keys()
+        if nodes:
+            parents = _links(triples, [f"{RDFS}subClassOf"], [])
+        else:  # SKOS without its types.
+            nodes = objects[f"{SKOS}prefLabel"].keys() - objects[f"{RDF}type"].keys()
+    named = (node for node in nodes if isinstance(node, URIRef))
+    return {node for node in named if not str(node).startswith((OWL, RDF, RDFS, SKOS))}, parents
+
+
+def _typed(triples: Triples, *kinds: str) -> set[Any]:
+    types = triples.objects[f"{RDF}type"]
+    return {node for node in types if any(str(kind) in kinds for kind in types[node])}
+
+
+def _links(triples: Triples, forward: list[str], backward: list[str]) -> dict[Any, list[str]]:
+    """For each node, the ids that it points to by `forward`, or that point to it by `backward`."""
+    linked = defaultdict(set)
+    for predicate in (*forward, *backward):
+        for subject, targets in triples.objects[predicate].items():
+            for target in targets:
+                if predicate in forward:
+                    linked[subject].add(_id(target))
+                if predicate in backward:
+                    linked[target].add(_id(subject))
+    return defaultdict(list, {node: sorted(ids) for node, ids in linked.items()})
+
+
+def _values(triples: Triples, node: Any, *predicates: str) -> list[Any]:
+    return [value for predicate in predicates for value in triples.objects[predicate].get(node, ())]
+
+
+def _texts(triples: Triples, node: Any, *predicates: str) -> dict[str, list[str]]:
+    """By language, in the order of the predicates and then of the alphabet."""
+    by_language = defaultdict(list)
+    for predicate in predicates:
+        values = _values(triples, node, predicate)
+        if predicate.startswith(SKOS_XL):
+            values = [form for label in values for form in _literal_forms(triples, label)]
+        literals = (value for value in values if isinstance(value, Literal))
+        tagged = ((literal.language or "", " ".join(literal.split())) for literal in literals)
+        for language, text in sorted(tagged):
+            by_language[language].append(text)
+    return {tag: list(filter(None, texts)) for tag, texts in by_language.items() if any(texts)}
+
+
+def _literal_forms(triples: Triples, label: Any) -> list[Any]:
+    """Of a SKOS-XL label, or the label itself if it has none."""
+    return _values(triples, label, f"{SKOS_XL}literalForm") or [label]
+
+
+def _firsts(texts: dict[str, list[str]]) -> dict[str, str]:
+    return {language: some[0] for language, some in texts.items()}
+
+
+def _is_retired(triples: Triples, node: Any) -> bool:
+    flags = _values(triples, node, f"{OWL}deprecated")
+    deprecated = any(str(flag).lower() in ("true", "1") for flag in flags)
+    return deprecated or bool(_values(triples, node, *_SUCCESSORS, f"{IPTC}retired"))
+
+
+def _successor(triples: Triples, node: Any, nodes: set[Any]) -> str:
+    stated = min(map(_id, _values(triples, node, *_SUCCESSORS)), default="")
+    return stated or _named_in(_values(triples, node, *_NOTES), node, nodes)
 
 
 def _id(node: Any) -> str:
@@ -141,19 +158,15 @@ def _named_in(notes: list[Any], node: Any, nodes: set[Any]) -> str:
     return _id(others.pop()) if len(others) == 1 else ""
 
 
-def _name_by_iri(found: list[Concept]) -> None:
+def _name_by_iri(concepts: list[Concept]) -> None:
     """`CheeseTopping` is "cheese topping": in English, and for a concept with no label, in all."""
-    languages = {language for concept in found for language in concept.names}
-    for concept in found:
-        words = " ".join(_WORD_BREAK.sub(" ", unquote(_split(concept.id)[1])).split()).lower()
+    languages = {language for concept in concepts for language in concept.names}
+    for concept in concepts:
+        _, local = _split(concept.id)
+        words = " ".join(_WORD_BREAK.sub(" ", unquote(local)).split()).lower()
         english = any(tag.lower().split("-")[0] in ("", "en") for tag in concept.names)
         if not concept.names:
-            concept.names = dict.fromkeys(
-                {*languages, "en"} if languages else [""], words or concept.id
-            )
-        elif (
-            not english
-            and not concept.schemes
-            and re.fullmatch(r"[A-Z][a-z]\D*", _split(concept.id)[1])
-        ):
+            tags = {*languages, "en"} if languages else {""}
+            concept.names = dict.fromkeys(tags, words or concept.id)
+        elif not english and not concept.schemes and re.fullmatch(r"[A-Z][a-z]\D*", local):
             concept.names["en"] = words

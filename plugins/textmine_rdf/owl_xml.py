@@ -21,17 +21,21 @@ def parse(content: bytes, base: str, add: Callable[[Any], None]) -> None:
     def node(element: Any) -> Any:
         """An element's IRI or literal; None for a class expression or an anonymous individual."""
         text = element.text or ""
-        if _tag(element) == "Literal":
+        tag = _tag(element)
+        if tag == "Literal":
             return Literal(text, lang=element.get(f"{_XML}lang") or None)
-        if short := element.get("abbreviatedIRI") or (_tag(element) == "AbbreviatedIRI" and text):
+        short = element.get("abbreviatedIRI") or (text if tag == "AbbreviatedIRI" else "")
+        if short:
             prefix, _, name = short.strip().rpartition(":")
             if prefix not in prefixes:
                 raise ValueError(f"the prefix of {short} is not declared")
             return URIRef(prefixes[prefix] + name)
-        iri = (element.get("IRI") or (text if _tag(element) in ("IRI", "Import") else "")).strip()
+        iri = (element.get("IRI") or (text if tag in ("IRI", "Import") else "")).strip()
+        if not iri:
+            return None
         if iri.startswith("#"):
             return URIRef(base.rstrip("#") + iri)
-        return URIRef(iri if ":" in iri else urljoin(base, iri)) if iri else None
+        return URIRef(iri if ":" in iri else urljoin(base, iri))
 
     for axiom in root:
         parts = [part for part in axiom if _tag(part) != "Annotation"]

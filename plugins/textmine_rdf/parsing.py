@@ -1,5 +1,6 @@
 """From a file to triples, without opening any other file or address."""
 
+import ast
 import io
 import json
 import logging
@@ -11,6 +12,7 @@ from urllib.parse import quote
 from xml.parsers import expat
 
 from rdflib import Graph
+from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.store import Store
 
 from textmine import TextmineError, read_lines
@@ -20,8 +22,16 @@ from . import owl_xml
 from .namespaces import OWL
 
 _XML = re.compile(r"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s)")
-_LONGEST_ENTITY = 2000
 _JSON = re.compile(r"\s*(\{|\[\s*[{\]])")
+_OPENING_BYTES = 400
+"""How much of a file is looked at to tell whether it is XML."""
+_LONGEST_ENTITY = 2000
+"""Characters. Higher admits more files, and lets a small one expand into more memory."""
+_BYTES = r"""b'(?:[^'\\]|\\.)*+'|b"(?:[^"\\]|\\.)*+\""""
+_BAD_SYNTAX = re.compile(
+    rf'Bad syntax \((?P<cause>.*)\) at \^ in:\n"\.*(?P<before>{_BYTES})\^(?P<after>{_BYTES})', re.S
+)
+"""rdflib's message, which quotes the bytes on each side of the fault."""
 
 logging.getLogger("rdflib").addHandler(logging.NullHandler())  # It remarks on every odd date.
 
@@ -49,8 +59,9 @@ def parse(path: Path, language: str) -> Triples:
     triples = Triples()
     base = f"file:///{quote(path.name)}"  # Not the folder: ids must not depend on where it lies.
     graph = Graph(triples)
+    turtle = None
     try:
-        if _XML.match(content[:400].decode("ascii", "ignore").replace("\0", "")):
+        if _XML.match(content[:_OPENING_BYTES].decode("ascii", "ignore").replace("\0", "")):
             content = content.lstrip()
             if _xml_root(content, path) == f"{OWL} Ontology":
                 owl_xml.parse(content, base, triples.add)
@@ -60,13 +71,13 @@ def parse(path: Path, language: str) -> Triples:
             json.loads(text, object_hook=lambda node: _refuse_remote_context(node, path))
             graph.parse(data=text, format="json-ld", publicID=base)
         else:
-            graph.parse(data=text, format="turtle", publicID=base)
+            turtle = text
+            graph.parse(data=turtle, format="turtle", publicID=base)
     except TextmineError:
         raise
     except Exception as error:  # rdflib's parsers raise many kinds.
-        raise TextmineError(
-            f"{path}{_describe(error)}. Mend the file, or export it again."
-        ) from None
+        problem = _describe(error) if turtle is None else _describe_turtle(error, turtle)
+        raise TextmineError(f"{path}{problem}. Mend the file, or export it again.") from None
     if imports := [str(iri) for iris in triples.objects[f"{OWL}imports"].values() for iri in iris]:
         logging.getLogger("textmine").warning(
             f"{path} imports {', '.join(imports)}. Imports are not followed; merge them into the "
@@ -121,28 +132,43 @@ def _refuse_remote_context(node: dict[str, Any], path: Path) -> None:
             )
 
 
-def _describe(error: Any) -> str:
+def _describe(error: Exception) -> str:
     """The line and the cause of a parser's error."""
     if isinstance(error, expat.ExpatError):
         return f", line {error.lineno}: not valid XML: {expat.ErrorString(error.code)}"
     if isinstance(error, json.JSONDecodeError):
         return f", line {error.lineno}: not valid JSON: {error.msg}"
-    if hasattr(error, "_why"):
-        # Its own count of lines drifts each time that it backtracks.
-        line = (
-            error._str.decode()[: error._i if error._i >= 0 else None].rstrip(" \t").count("\n") + 1
-        )
-        return f", line {line}: not valid Turtle: {error._why}"
     if located := re.match(r".*?:(\d+):\d+: (.*)", str(error)):
         return f", line {located[1]}: not valid RDF/XML: {located[2]}"
-    parser, trace = None, error.__traceback__
-    while trace and not hasattr(parser, "startOfLine"):
-        parser, trace = trace.tb_frame.f_locals.get("self"), trace.tb_next
-    if hasattr(parser, "startOfLine"):
-        cause = (
-            "it ends in the middle of a statement"
-            if isinstance(error, IndexError)
-            else str(error).split("\n")[0]
-        )
-        return f", near line {parser.lines + 1}: not valid Turtle: {cause:.200}"  # type: ignore[union-attr]
     return f": not valid RDF: {error!s:.200}"
+
+
+def _describe_turtle(error: Exception, text: str) -> str:
+    """The same for Turtle, where only `BadSyntax` says anything of the place."""
+    if isinstance(error, IndexError):
+        return ": not valid Turtle: it ends in the middle of a statement"
+    first_line = str(error).partition("\n")[0]
+    if not isinstance(error, BadSyntax):
+        return f": not valid Turtle: {first_line:.200}"
+    # Its count of lines grows each time that it backtracks, so its quotation is the better guide.
+    place = f"near line {error.lines + 1}"
+    message = _BAD_SYNTAX.search(error.message)
+    if not message:
+        return f", {place}: not valid Turtle: {first_line:.200}"
+    before, after = map(ast.literal_eval, message.group("before", "after"))
+    if line := _quoted_line(text, before, after):
+        place = f"line {line}"
+    return f", {place}: not valid Turtle: {message['cause']}"
+
+
+def _quoted_line(text: str, before: bytes, after: bytes) -> int | None:
+    """The line of a fault, if rdflib's quotation fits only one place in the text."""
+    content = text.encode()
+    if before == content[:-1]:  # How it quotes a fault at the very end.
+        offset = len(text)
+    elif content.count(before + after) == 1:
+        # It cuts the bytes at the number of characters that it has read.
+        offset = content.index(before + after) + len(before)
+    else:
+        return None
+    return text.count("\n", 0, offset) + 1

@@ -37,15 +37,11 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
                 graph.add((node, predicate, Literal(text, lang=taxonomy.language or None)))
         if taxonomy.notations[k]:
             graph.add((node, SKOS.notation, Literal(taxonomy.notations[k])))
-        for predicate, others in (
-            (SKOS.broader, taxonomy.parents),
-            (SKOS.related, taxonomy.related),
-        ):
-            for other in others[k]:
-                graph.add((node, predicate, nodes[other]))
-    name = path.name.lower()
-    content = graph.serialize(
-        format=_FORMATS.get(Path(name.removesuffix(".gz")).suffix, "xml"), encoding="utf-8"
-    )
+        for parent in taxonomy.parents[k]:
+            graph.add((node, SKOS.broader, nodes[parent]))
+        for other in taxonomy.related[k]:
+            graph.add((node, SKOS.related, nodes[other]))
+    extension = Path(path.name.lower().removesuffix(".gz")).suffix
+    content = graph.serialize(format=_FORMATS.get(extension, "xml"), encoding="utf-8")
     with packing(path) as file:
         file.write(content)

@@ -23,6 +23,7 @@ from textmine.toolkit import character_classes, decode, encode
 from . import segment
 
 _IMPOSSIBLE = -3.14e100
+"""jieba's stand-in for the logarithm of zero."""
 _STATES = "BEMS"
 _ORDINARY = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+")
 """The characters that jieba looks up. It cuts at any other, even inside a user's word."""
@@ -39,8 +40,9 @@ class Dictionary:
 
     def cut(self, codes: Array) -> tuple[Array, Array]:
         """The starts and ends of the words that have a letter or digit, as jieba would cut them."""
-        found = self.whole.finditer(decode(codes)) if self.whole else ()
-        kept = np.array([*(m.span() for m in found), (len(codes), len(codes))], np.int64)
+        matches = self.whole.finditer(decode(codes)) if self.whole else ()
+        spans = [match.span() for match in matches]
+        kept = np.array([*spans, (len(codes), len(codes))], np.int64)
         return segment.cut(codes, kept, _classes(), self.trie, self.unknown, *_markov_model())
 
 
@@ -59,8 +61,10 @@ def with_words(user_words: Sequence[tuple[str, int | None]]) -> Dictionary:
         total += segment.insert_word(
             encode(word), -1 if frequency is None else frequency, trie, total
         )
-    symbols = sorted({w for w, f in user_words if f != 0} - dict(ordinary).keys(), key=len)
-    whole = re.compile("|".join(map(re.escape, reversed(symbols)))) if symbols else None
+    wanted = {word for word, frequency in user_words if frequency != 0}
+    with_symbols = sorted(wanted - dict(ordinary).keys(), key=len)
+    longest_first = "|".join(map(re.escape, reversed(with_symbols)))
+    whole = re.compile(longest_first) if with_symbols else None
     segment.take_logarithms(trie, total)
     return Dictionary(trie, -math.log(total), whole)
 
@@ -95,8 +99,11 @@ def _build(extra: int) -> tuple[Array, int]:
 
 @cache
 def _classes() -> Array:
-    classes = np.where(np.isin(character_classes(), (1, 2)), segment.WORD, 0).astype(np.uint8)
-    classes[0x4E00:0x9FD6] |= segment.HAN
+    letter, digit = 1, 2
+    classes = np.where(np.isin(character_classes(), (letter, digit)), segment.WORD, 0).astype(
+        np.uint8
+    )
+    classes[segment.HAN_START : segment.HAN_END] |= segment.HAN
     classes[encode("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")] |= segment.LATIN
     classes[encode("0123456789")] |= segment.DIGIT
     classes[encode("+#&._%-")] |= segment.SYMBOL
@@ -107,9 +114,9 @@ def _classes() -> Array:
 def _markov_model() -> tuple[Array, Array, Array]:
     """Log probabilities of the first state, of transitions, and of each character in each state."""
     start, moves, emitted = (_probabilities(name) for name in ("start", "trans", "emit"))
-    emissions = np.full((0x9FD6 - 0x4E00, 4), _IMPOSSIBLE)
+    emissions = np.full((segment.HAN_END - segment.HAN_START, len(_STATES)), _IMPOSSIBLE)
     for column, state in enumerate(_STATES):
-        rows = encode("".join(emitted[state])).astype(np.int64) - 0x4E00
+        rows = encode("".join(emitted[state])).astype(np.int64) - segment.HAN_START
         han = (rows >= 0) & (rows < len(emissions))
         emissions[rows[han], column] = np.array(list(emitted[state].values()))[han]
     transitions = [[moves[a].get(b, _IMPOSSIBLE) for b in _STATES] for a in _STATES]

@@ -11,8 +11,11 @@ from textmine import Array
 from textmine.toolkit import decode, plain_characters
 from textmine.toolkit.compiled import kernel
 
+_HAN_START, _HAN_END = 0x3400, 0xA000
 _BY_CONTEXT = 0xFFFFFFFF
+"""In the table, for a character whose form depends on its neighbours."""
 _CONTEXT = 3
+"""The characters on each side that OpenCC is shown. More catch longer phrases, and are slower."""
 
 
 def simplify(codes: Array) -> Array:
@@ -29,7 +32,7 @@ def simplify(codes: Array) -> Array:
 
 
 def digest() -> str:
-    return f"{zlib.crc32(_table()[0x3400:0xA000].data):08x}"
+    return f"{zlib.crc32(_table()[_HAN_START:_HAN_END].data):08x}"
 
 
 @cache
@@ -39,7 +42,7 @@ def _converter() -> Any:
 
 @cache
 def _table() -> Array:
-    han = np.arange(0x3400, 0xA000, dtype=np.uint32)
+    han = np.arange(_HAN_START, _HAN_END, dtype=np.uint32)
     lines = _converter().convert("\n".join(decode(han))).split("\n")
     simple = np.arange(len(plain_characters()), dtype=np.uint32)
     simple[han] = [ord(line[0]) for line in lines]

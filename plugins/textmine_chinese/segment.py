@@ -19,6 +19,8 @@ NODE = np.dtype([("weight", "f8"), ("parent", "u4"), ("code", "u2"), ("children"
 word that the user removed. `children` has a bit for each child's character modulo 16, which
 spares most look-ups that would fail."""
 
+HAN_START, HAN_END = 0x4E00, 0x9FD6
+"""The code points that jieba takes for Han characters."""
 WORD, HAN, LATIN, DIGIT, SYMBOL = 1, 2, 4, 8, 16
 _LOOKED_UP = HAN | LATIN | DIGIT | SYMBOL
 _B, _E, _M, _S = range(4)
@@ -67,7 +69,8 @@ def insert_listing(listing: Array, trie: Array) -> int:
         start = i
         while listing[i] != _SPACE:
             i += 1
-        end, frequency = i, 0
+        end = i
+        frequency = 0
         i += 1
         while listing[i] != _SPACE:
             frequency = 10 * frequency + listing[i] - _ZERO
@@ -136,11 +139,11 @@ def _viterbi(
     codes: Array, start: int, end: int, first: Array, move: Array, emit: Array, states: Array
 ) -> None:
     """Leave in `states` the likeliest state of each character: Begin, End, Middle or Single."""
-    row = codes[start] - 0x4E00
+    row = codes[start] - HAN_START
     b, e = first[_B] + emit[row, _B], first[_E] + emit[row, _E]
     m, s = first[_M] + emit[row, _M], first[_S] + emit[row, _S]
     for i in range(1, end - start):
-        row = codes[start + i] - 0x4E00
+        row = codes[start + i] - HAN_START
         eb, sb = e + move[_E, _B] + emit[row, _B], s + move[_S, _B] + emit[row, _B]
         be, me = b + move[_B, _E] + emit[row, _E], m + move[_M, _E] + emit[row, _E]
         bm, mm = b + move[_B, _M] + emit[row, _M], m + move[_M, _M] + emit[row, _M]
@@ -161,7 +164,7 @@ def _viterbi(
 
 
 @kernel()
-def _run(codes: Array, i: int, end: int, classes: Array, wanted: int) -> int:
+def _run_end(codes: Array, i: int, end: int, classes: Array, wanted: int) -> int:
     """The end of the run of characters of the wanted classes."""
     while i < end and classes[min(codes[i], len(classes) - 1)] & wanted:
         i += 1
@@ -181,7 +184,8 @@ def cut(
 ) -> tuple[Array, Array]:
     """The spans of the words. `kept` has spans to leave whole, then an empty one at the end."""
     starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
-    score, step = np.empty(len(codes) + 1), np.empty(len(codes), np.int32)
+    score = np.empty(len(codes) + 1)
+    step = np.empty(len(codes), np.int32)
     states = np.zeros(len(codes), np.uint8)
     count = i = next_kept = 0
     while i < len(codes):
@@ -191,9 +195,10 @@ def cut(
             count += 1
             next_kept += 1
             continue
-        block, block_end = i, _run(codes, i, kept[next_kept, 0], classes, _LOOKED_UP)
+        block, block_end = i, _run_end(codes, i, kept[next_kept, 0], classes, _LOOKED_UP)
         if block == block_end:
             starts[count], ends[count] = i, i + 1
+            # Without a branch: the span is kept only if the bit WORD, which is 1, is set.
             count += classes[min(codes[i], len(classes) - 1)] & WORD
             i += 1
             continue
@@ -213,23 +218,26 @@ def cut(
                 kind = classes[codes[i]]
                 if apart or kind & SYMBOL:
                     starts[count], ends[count] = i, i + 1
-                    count += kind & WORD
+                    count += kind & WORD  # Likewise.
                     i += 1
                 elif kind & HAN:
-                    run, run_end = i, _run(codes, i, end, classes, HAN)
+                    run, run_end = i, _run_end(codes, i, end, classes, HAN)
                     _viterbi(codes, run, run_end, first, move, emit, states)
                     for j in range(run + 1, run_end + 1):
                         if states[j - 1 - run] & 1:  # End or Single
                             removed = j > i + 1 and _weight(codes, i, j, trie) == np.inf
                             while i < j:
-                                starts[count] = i
-                                ends[count] = i = i + 1 if removed else j
+                                word_end = i + 1 if removed else j
+                                starts[count], ends[count] = i, word_end
+                                i = word_end
                                 count += 1
                 else:
-                    j = _run(codes, i, end, classes, LATIN | DIGIT)
+                    j = _run_end(codes, i, end, classes, LATIN | DIGIT)
                     if j + 1 < end and codes[j] == _PERIOD and classes[codes[j + 1]] & DIGIT:
-                        j = _run(codes, j + 1, end, classes, DIGIT)
-                    starts[count] = i
-                    ends[count] = i = j + (j < end and codes[j] == _PERCENT)
+                        j = _run_end(codes, j + 1, end, classes, DIGIT)
+                    if j < end and codes[j] == _PERCENT:
+                        j += 1
+                    starts[count], ends[count] = i, j
+                    i = j
                     count += 1
     return starts[:count], ends[:count]

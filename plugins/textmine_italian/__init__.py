@@ -15,7 +15,8 @@ class Italian(WordTokenizer):
 
     def spell(self, word: str) -> str:
         if word.endswith("'"):
-            return word[:-2] + _ACCENTED.get(word[-2:-1], word[-2:-1])
+            last_letter = word[-2:-1]
+            return word[:-2] + _ACCENTED.get(last_letter, last_letter)
         return word if word.isascii() else word.translate(_GRAVE)
 
 

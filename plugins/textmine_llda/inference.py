@@ -10,20 +10,23 @@ from textmine.toolkit.compiled import kernel, next_random
 
 Csr = tuple[Array, Array, Array]
 
-_SETTLED = 1e-4
+_TOLERANCE = 1e-4
+"""EM stops when a step moves theta by less, in all. Lower is more exact, and slower."""
 _GATHERED_CELLS = 1 << 22
+"""Room for a document's rows of phi. One that needs more gathers them again at every step."""
 
 
 @kernel()
 def _gather(phi: Csr, floor: Array, word: int, row: Array) -> None:
     """A word's probability under each label, scaled to sum to 1. Word -1 is an unknown one."""
+    excess, labels, bounds = phi
     for k in range(len(floor)):
         row[k] = floor[k]
     total = floor.sum()
     if word >= 0:
-        for i in range(phi[2][word], phi[2][word + 1]):
-            row[phi[1][i]] += phi[0][i]
-            total += phi[0][i]
+        for i in range(bounds[word], bounds[word + 1]):
+            row[labels[i]] += excess[i]
+            total += excess[i]
     scale = np.float32(1 / total if total else 0)
     for k in range(len(floor)):
         row[k] *= scale
@@ -65,7 +68,7 @@ def em(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, steps: int)
             for k in range(labels):
                 change += abs(gain[k] / total - theta[k])
                 theta[k] = gain[k] / total
-            if change < _SETTLED:
+            if change < _TOLERANCE:
                 break
         for k in range(labels):
             result[d, k] = theta[k]
@@ -82,23 +85,28 @@ def gibbs(x: Csr, unknown: Array, phi: Csr, floor: Array, alpha: float, sweeps: 
     labels = len(floor)
     result = np.zeros((len(unknown), labels))
     room = max(1, min(np.diff(bounds).max() + 1, _GATHERED_CELLS // labels))
-    rows, cumulative = np.empty((room, labels), np.float32), np.empty(labels, np.float32)
+    rows = np.empty((room, labels), np.float32)
+    cumulative = np.empty(labels, np.float32)
     for d in range(len(unknown)):
-        state, length = np.uint64(unknown[d]), np.int64(unknown[d])
+        state = np.uint64(unknown[d])
+        length = np.int64(unknown[d])
         for i in range(bounds[d], bounds[d + 1]):
             state = (state ^ np.uint64(words[i] * 1021 + counts[i])) * np.uint64(0x100000001B3)
             length += counts[i]
         assigned = np.zeros(length, np.int32)
         weights = np.full(labels, alpha)
         for sweep in range(sweeps + 1):  # The first only places the tokens.
-            token, size = 0, bounds[d + 1] - bounds[d]
-            placed = np.float32(sweep > 0)
+            token = 0
+            size = bounds[d + 1] - bounds[d]
+            placed = np.float32(1 if sweep else 0)
             for i in range(size + 1):
                 row = np.uint64(i if size < room else 0)
                 if sweep == 0 or size >= room:
                     _gather(phi, floor, words[bounds[d] + i] if i < size else -1, rows[row])
                 for _ in range(counts[bounds[d] + i] if i < size else unknown[d]):
-                    old, total = assigned[token], np.float32(0)
+                    old = assigned[token]
+                    total = np.float32(0)
+                    # Without branches: truth values take the token out, and count up to the draw.
                     for k in range(labels):
                         total += np.float32(weights[k] - placed * (k == old)) * rows[row, k]
                         cumulative[k] = total

@@ -14,6 +14,9 @@ from textmine import Array, Features, Model, Sparse, TermTable, Training, option
 
 from .classifiers import LldaC
 
+_TOTAL_PRIOR = 50
+"""The default sum of alpha over the labels. Higher evens out a document's mixture."""
+
 
 class LabeledLda(Model):
     """Labeled LDA: a distribution over terms for each label, by collapsed Gibbs sampling."""
@@ -33,10 +36,11 @@ class LabeledLda(Model):
     def fit(self, training: Training) -> None:
         labels = training.labels
         (self.counts_,) = training.summed(_sure_counts)
-        if len(several := np.flatnonzero(np.diff(labels.indptr) > 1)):
+        several = np.flatnonzero(np.diff(labels.indptr) > 1)
+        if len(several):
             from .sampling import share_out
 
-            alpha = self.alpha or 50 / labels.shape[1]
+            alpha = self.alpha or _TOTAL_PRIOR / labels.shape[1]
             self.counts_ = share_out(
                 training.features[several].terms,
                 labels[several],
@@ -51,7 +55,7 @@ class LabeledLda(Model):
         return self._phi
 
     def topic_prior(self) -> float:
-        return self.alpha or 50 / self.counts_.shape[1]
+        return self.alpha or _TOTAL_PRIOR / self.counts_.shape[1]
 
     def mixtures(self, features: Features) -> Array:
         return LldaC().score(self, features)
@@ -66,6 +70,7 @@ class LabeledLda(Model):
 
 def _sure_counts(terms: Sparse, labels: Sparse) -> tuple[Sparse]:
     """n_kw over the documents with one label, which have nothing to sample."""
-    shares, sizes = labels.astype(np.float64), np.diff(labels.indptr)
+    shares = labels.astype(np.float64)
+    sizes = np.diff(labels.indptr)
     shares.data[np.repeat(sizes > 1, sizes)] = 0
     return ((shares.T.tocsr() @ terms).T.tocsr(),)

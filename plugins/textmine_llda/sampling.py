@@ -43,16 +43,16 @@ def _sample(
     """The mean count of each cell of `pattern`. `word_counts` and `totals` include the prior."""
     counts, words, word_bounds = terms
     topics, topic_bounds = labels
+    cell_topics, cell_bounds = pattern
     # The cell of each document's each word under each of its labels, in the order of a sweep.
-    cells = np.empty(
-        (np.diff(word_bounds).astype(np.int64) * np.diff(topic_bounds)).sum(), np.uint32
-    )
+    cells_by_document = np.diff(word_bounds).astype(np.int64) * np.diff(topic_bounds)
+    cells = np.empty(cells_by_document.sum(), np.uint32)
     cell = np.uint64(0)
     for d in range(len(word_bounds) - 1):
         for i in range(word_bounds[d], word_bounds[d + 1]):
-            place = pattern[1][words[i]]
+            place = cell_bounds[words[i]]
             for j in range(topic_bounds[d], topic_bounds[d + 1]):
-                while pattern[0][place] != topics[j]:
+                while cell_topics[place] != topics[j]:
                     place += 1
                 cells[cell] = place
                 cell += np.uint64(1)
@@ -60,25 +60,26 @@ def _sample(
     assigned = np.zeros(counts.sum(), np.uint32)
     document_counts = np.full(len(topics), alpha)
     cumulative = np.empty(len(totals))
-    before, mean = word_counts.copy(), np.zeros(len(word_counts))
+    before = word_counts.copy()
+    mean = np.zeros(len(word_counts))
     state = np.uint64(seed)
     for sweep in range(sweeps + 1):  # The first only places the tokens.
         token = cell = np.uint64(0)
         placed = 1.0 if sweep else 0.0
         for d in range(len(word_bounds) - 1):
-            first, size = (
-                np.uint64(topic_bounds[d]),
-                np.uint64(topic_bounds[d + 1] - topic_bounds[d]),
-            )
+            first = np.uint64(topic_bounds[d])
+            size = np.uint64(topic_bounds[d + 1] - topic_bounds[d])
             for i in range(word_bounds[d], word_bounds[d + 1]):
                 for _ in range(counts[i]):
-                    old, total = np.uint64(assigned[token]), 0.0
+                    old = np.uint64(assigned[token])
+                    total = 0.0
+                    # Without branches: truth values take the token out, and count up to the draw.
                     for j in range(size):
-                        own = placed * (j == old)
-                        weight = (document_counts[first + j] - own) * (
-                            word_counts[cells[cell + j]] - own
+                        itself = placed * (j == old)
+                        weight = (document_counts[first + j] - itself) * (
+                            word_counts[cells[cell + j]] - itself
                         )
-                        total += weight / (totals[np.uint32(topics[first + j])] - own)
+                        total += weight / (totals[np.uint32(topics[first + j])] - itself)
                         cumulative[j] = total
                     state = next_random(state)
                     target = np.int64(state >> np.uint64(11)) * 2.0**-53 * total

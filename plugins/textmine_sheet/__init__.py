@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl, read_lines
 from textmine.toolkit import Layout, read_rows, write_rows
@@ -20,6 +21,14 @@ _COLUMNS = {
 _ANNIF = re.compile(r"<\S+>\t")
 _QUOTED = r'"[^"]*"|“[^”]*”'
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
+_PARENT_LIKENESS, _COLUMN_LIKENESS = 0.8, 0.75
+"""A name this like a known one is a slip. Lower catches more slips, and refuses more new names."""
+
+
+class _ParentCell(NamedTuple):
+    child: Concept
+    text: str
+    place: str
 
 
 class Sheet(OntologyLoader):
@@ -38,12 +47,12 @@ class Sheet(OntologyLoader):
                 raise TextmineError(f"{place}: the label is empty. Fill it in, or remove the row.")
             # Rows with the same label are one concept, so a sheet may have a keyword on each.
             new = Concept(
-                row["id"] or name,
-                row["notation"],
-                {"": name},
-                {"": []},
-                {"": []},
-                {"": row["definition"]},
+                id=row["id"] or name,
+                notation=row["notation"],
+                names={"": name},
+                keywords={"": []},
+                excludes={"": []},
+                definitions={"": row["definition"]},
             )
             concept = concepts.setdefault(row["id"] or name.casefold(), new)
             if concept.names[""].casefold() != name.casefold():
@@ -53,29 +62,8 @@ class Sheet(OntologyLoader):
                 )
             concept.keywords[""] += _items(row["keywords"])
             concept.excludes[""] += _items(row["exclude"])
-            parents.append((concept, row["parent"], place))
-
-        known = {c.names[""].casefold(): c.id for c in concepts.values()}
-        known |= {c.id.casefold(): c.id for c in concepts.values()} | {
-            c.id: c.id for c in concepts.values()
-        }
-        for concept, cell, place in parents:
-            for name in [cell] if cell.casefold() in known else _items(cell + ";"):
-                if name not in known and name.casefold() not in known:
-                    # A new name is a heading for its children, unless it looks like a slip.
-                    if near := get_close_matches(
-                        name.casefold(),
-                        known.keys()
-                        - {concept.names[""].casefold(), concept.id.casefold(), concept.id},
-                        1,
-                        0.8,
-                    ):
-                        raise TextmineError(
-                            f"{place}: no row is the parent {name!r}. Did you mean "
-                            f"{known[near[0]]!r}? If not, give it a row."
-                        )
-                    known[name.casefold()], concepts[name] = name, Concept(name, names={"": name})
-                concept.parents.append(known.get(name) or known[name.casefold()])
+            parents.append(_ParentCell(concept, row["parent"], place))
+        _link_parents(concepts, parents)
         return list(concepts.values())
 
     def save(self, taxonomy: Taxonomy, path: Path) -> None:
@@ -95,20 +83,44 @@ class Sheet(OntologyLoader):
         write_rows([rows], path)
 
 
+def _link_parents(concepts: dict[str, Concept], cells: list[_ParentCell]) -> None:
+    """A parent is given by id or name. A new name becomes a heading, unless it is a slip."""
+    ids = {concept.names[""].casefold(): concept.id for concept in concepts.values()}
+    ids |= {concept.id.casefold(): concept.id for concept in concepts.values()}
+    ids |= {concept.id: concept.id for concept in concepts.values()}
+    for cell in cells:
+        names = [cell.text] if cell.text.casefold() in ids else _items(cell.text + ";")
+        for name in names:
+            if name not in ids and name.casefold() not in ids:
+                _refuse_slip(name, cell, ids)
+                ids[name.casefold()] = name
+                concepts[name] = Concept(name, names={"": name})
+            cell.child.parents.append(ids.get(name) or ids[name.casefold()])
+
+
+def _refuse_slip(name: str, cell: _ParentCell, ids: dict[str, str]) -> None:
+    child = cell.child
+    others = ids.keys() - {child.names[""].casefold(), child.id.casefold(), child.id}
+    if near := get_close_matches(name.casefold(), others, n=1, cutoff=_PARENT_LIKENESS):
+        raise TextmineError(
+            f"{cell.place}: no row is the parent {name!r}. Did you mean {ids[near[0]]!r}? "
+            "If not, give it a row."
+        )
+
+
 def _rows(path: Path, language: str) -> Iterable[tuple[int, dict[str, str]]]:
     if ".tsv" in path.name.lower() and _ANNIF.match(next(read_lines(path, language=language), "")):
-        # Annif's vocabularies have no header: <URI>, label and perhaps a notation.
-        lines = (
-            line.strip().removeprefix("<").replace(">\t", "\t", 1)
-            for line in read_lines(path, language=language)
-        )
-        rows = (
-            dict(zip(("id", "label", "notation"), line.split("\t"), strict=False)) for line in lines
-        )
-        return ((number, row) for number, row in enumerate(rows, 1) if row["id"])
-    return read_rows(
-        path, Layout([*_COLUMNS["label"], "keywords"], None, language, whole_files=False)
-    )
+        return _annif_rows(path, language)
+    layout = Layout([*_COLUMNS["label"], "keywords"], None, language, whole_files=False)
+    return read_rows(path, layout)
+
+
+def _annif_rows(path: Path, language: str) -> Iterable[tuple[int, dict[str, str]]]:
+    """Annif's vocabularies have no header: <URI>, label and perhaps a notation."""
+    for number, line in enumerate(read_lines(path, language=language), 1):
+        cells = line.strip().removeprefix("<").replace(">\t", "\t", 1).split("\t")
+        if cells[0]:
+            yield number, dict(zip(("id", "label", "notation"), cells, strict=False))
 
 
 def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:
@@ -118,7 +130,9 @@ def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:
     columns = {role: next((n for n in names if n in cells), "") for role, names in _COLUMNS.items()}
     others = cells.keys() - columns.values()
     for role in ("label", "keywords", "parent", "exclude"):
-        if not columns[role] and (role == "label" or get_close_matches(role, others, cutoff=0.75)):
+        if columns[role]:
+            continue
+        if role == "label" or get_close_matches(role, others, cutoff=_COLUMN_LIKENESS):
             raise TextmineError(
                 f"{place}: no column is named {role!r}. The columns: {', '.join(cells)}. Rename "
                 "the right one."
@@ -129,11 +143,8 @@ def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:
 def _items(cell: str) -> list[str]:
     """Separated by semicolons or line breaks; in a cell that has none, by commas."""
     separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
-    return [
-        item
-        for part in re.findall(f"(?:{_QUOTED}|[^{separators}])+", cell)
-        if (item := part.strip())
-    ]
+    parts = re.findall(f"(?:{_QUOTED}|[^{separators}])+", cell)
+    return list(filter(None, map(str.strip, parts)))
 
 
 def _cell(items: list[str]) -> str:

@@ -15,6 +15,8 @@ PartOfSpeech = Literal[
 ]
 # fmt: on
 
+_BATCH_TEXTS = 64
+"""For the pipeline at a time. More run faster, and take more memory."""
 _running = Lock()
 """A pipeline's components keep state between calls, so only one thread runs any at a time."""
 
@@ -50,7 +52,7 @@ class Spacy(Tokenizer):
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         with _running, self._nlp.memory_zone():  # Or its vocabulary would keep every word.
-            documents = self._nlp.pipe(map(self.plain, texts), batch_size=64)
+            documents = self._nlp.pipe(map(self.plain, texts), batch_size=_BATCH_TEXTS)
             return self.assemble(texts, map(self._tokens, documents))
 
     def _tokens(self, document: Any) -> Iterator[Token]:

@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
+from scipy.optimize import minimize_scalar
 from scipy.special import digamma, gammaln
 from sklearn.metrics import adjusted_rand_score
 
 import textmine
+from generated import accuracy, one_keyword_each, topical_rows, train, unlabelled
 from support import ROOT, cli, component, features, topical_counts, training, write_csv
 from textmine import Outcome
 from textmine.evaluation.experiment import Experiment
@@ -71,29 +73,67 @@ def test_fitting_recovers_alpha():
     )
 
 
+def plain_fixed_point(x):
+    alpha = x.sum(axis=0) / x.sum()
+    for _ in range(4000):
+        words, lengths = gains(x, alpha)
+        alpha *= words / lengths
+    return alpha
+
+
+def observed(model, terms, complement=False):
+    """The first label's mean and S, from how likely a word is alone and then once more."""
+    once, twice = (
+        np.exp(model.log_likelihoods(features(n * np.eye(terms)), complement)[:, 0]) for n in (1, 2)
+    )
+    again = twice[0] / once[0]
+    return once, (1 - again) / (again - once[0])
+
+
+def corpus_share(mean, own, pooled):
+    """How far `mean` is along the line from one fit's mean to the other's. It must be on it."""
+    start, way = own / own.sum(), pooled / pooled.sum() - own / own.sum()
+    share = (mean - start) @ way / (way @ way)
+    np.testing.assert_allclose(mean, start + share * way, rtol=1e-5)
+    return share
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_labels_and_complements_reach_the_plain_fixed_point(seed):
     x = np.vstack(
-        [drawn(np.geomspace(0.2, 2, 8)[::step] * (1 + seed), 40, seed) for step in (1, -1, 1)]
+        [drawn(np.geomspace(0.2, 2, 8)[::step] * (1 + seed), 40, seed) for step in (-1, 1, 1)]
     )
     y = np.repeat([0, 1, 2], 40)
-    model = fitted(x, y, smoothing=0.25)
-
-    def plain(rows):
-        alpha = x[rows].sum(axis=0) / x[rows].sum()
-        for _ in range(4000):
-            words, lengths = gains(x[rows], alpha)
-            alpha *= words / lengths
-        return alpha
-
-    pooled = plain(y >= 0)
+    model, pooled = fitted(x, y, smoothing=0.25), plain_fixed_point(x)
     np.testing.assert_allclose(fit_dcm(histograms(x), 1e-10, 200).alpha, pooled, rtol=1e-8)
-    for side, rows in enumerate((y == 1, y != 1)):
-        alpha, share = plain(rows), (0.25 * rows.sum() + 3) / (rows.sum() + 3)
-        mean = (1 - share) * alpha / alpha.sum() + share * pooled / pooled.sum()
-        np.testing.assert_allclose(
-            model.alpha_[side, :, 1], mean * min(alpha.sum(), pooled.sum()), rtol=1e-6
-        )
+    of_label, of_rest = (
+        corpus_share(observed(model, 8, side)[0], plain_fixed_point(x[rows]), pooled)
+        for side, rows in ((False, y == 0), (True, y != 0))
+    )
+    assert 0.25 < of_rest < of_label < 0.35
+
+
+@pytest.mark.parametrize(
+    ("documents", "smoothing", "share"),
+    [(3, 1e-9, 1 / 2), (27, 1e-9, 1 / 10), (5000, 0.1, 0.1), (5000, 0.6, 0.6)],
+)
+def test_the_corpus_counts_as_three_documents_and_then_by_smoothing(documents, smoothing, share):
+    alpha = np.geomspace(0.5, 3, 6)
+    own, rest = drawn(alpha, documents), drawn(alpha[::-1], 2000)
+    x = np.vstack([own, rest])
+    model = fitted(x, np.repeat([0, 1], [documents, 2000]), smoothing=smoothing)
+    ends = (fit_dcm(histograms(rows), 1e-10, 200).alpha for rows in (own, x))
+    assert corpus_share(observed(model, 6)[0], *ends) == pytest.approx(share, abs=1e-3)
+
+
+def test_a_label_may_be_burstier_than_the_corpus_but_no_less_so():
+    steady, bursty = drawn(np.full(5, 20), 300), drawn(np.full(5, 0.2), 300)
+    totals = [
+        observed(fitted(np.vstack(both), np.repeat([0, 1], 300)), 5)[1]
+        for both in ((steady, bursty), (bursty, steady))
+    ]
+    expected = [plain_fixed_point(x).sum() for x in (np.vstack([steady, bursty]), bursty)]
+    assert totals == pytest.approx(expected, rel=1e-3)
 
 
 def sbdcm_corpus(documents):
@@ -227,6 +267,66 @@ def test_sbdcm_classifies_from_an_ontology_alone(folder):
     )
     (prediction,) = textmine.load("out/model.textmine").predict(["I magistrati e gli appalti"])
     assert prediction["labels"] == ["integrity"]
+
+
+def reported(counts, **options):
+    """The rows of an sbDCM's diagnostics, by the title of their table."""
+    model, given = (
+        component("model", "sbdcm", **options),
+        training(counts, np.zeros(len(counts), int)),
+    )
+    model.fit(given)
+    return {table.title: table.rows for table in model.diagnostics(given, None)}
+
+
+def test_the_number_of_topics_is_that_of_least_aicc():
+    """Five groups of words, each burstier than the last: one or two topics are too few."""
+    random, chances = np.random.default_rng(0), np.geomspace(0.8, 0.05, 5)
+    x = random.poisson(np.repeat((random.random((300, 5)) < chances) / chances, 6, axis=1))
+    tables = reported(x[x.any(axis=1)])
+    criteria = dict(tables["AICc by number of topics"])
+    assert list(criteria) == [1, 2, 5, 11]
+    assert len(tables["Topics"]) == min(criteria, key=criteria.get) >= 5
+
+
+@pytest.mark.parametrize("topics", [1, 3])
+def test_the_ratio_test_equals_scipys(topics):
+    x = drawn(np.geomspace(1, 4, 10), 60)
+    tables = reported(x, count=topics)
+
+    def likelihood(alpha):
+        return stats.dirichlet_multinomial.logpmf(x, alpha, x.sum(axis=1)).sum()
+
+    if topics == 1:  # Alpha is then a multiple of the words' counts.
+        tied = -minimize_scalar(lambda s: -likelihood(np.exp(s) * x.sum(axis=0)), (-6, -4)).fun
+    else:
+        tied = tables["Fit to the whole corpus"][1][3]
+    statistic, freedom = 2 * (likelihood(plain_fixed_point(x)) - tied), 10 - topics
+    assert statistic > 0.1
+    assert tables["Likelihood-ratio test against DCM"] == [
+        pytest.approx([statistic, freedom, stats.chi2.sf(statistic, freedom)], rel=1e-4)
+    ]
+
+
+def test_a_word_that_comes_in_bursts_is_reported_as_the_most_bursty():
+    x = np.random.default_rng(0).poisson(1, (200, 14))
+    x[:, 3], x[:, 7] = 20 * (np.arange(200) < 10), 2
+    model, given = component("model", "dcm"), training(x, np.arange(200) % 2)
+    model.fit(given)
+    first = {table.title: table.rows[0] for table in model.diagnostics(given, None)}
+    most, least = (first[f"{end} bursty of the common words"] for end in ("Most", "Least"))
+    assert (most[0], *most[2:]) == ("w3", 200, 10)
+    assert (least[0], *least[2:]) == ("w7", 400, 200)
+
+
+def test_sbdcm_learns_from_documents_that_match_no_keyword(folder):
+    shape = {"own": 60, "shared": 50, "signal": 0.6, "length": 10}
+    pipeline = train(
+        unlabelled(topical_rows(1, 400, **shape)),
+        one_keyword_each(own=60),
+        model={"name": "sbdcm", "count": 5},
+    )
+    assert accuracy(pipeline, topical_rows(2, 400, **shape)) > 0.85
 
 
 def test_the_three_indexes():

@@ -44,6 +44,17 @@ def test_sampler_reaches_the_enumerated_posterior():
     np.testing.assert_allclose(model.counts_.toarray(), expected / total, atol=0.02)
 
 
+def test_the_sampler_takes_the_papers_alpha_by_default():
+    (a, y), (b, z) = topical_counts(0), topical_counts(1)
+    labels = np.maximum(np.eye(4)[y], np.eye(4)[z])
+    default, papers, other = (
+        fitted(a + b, labels, **options).topic_words().toarray()
+        for options in ({}, {"alpha": 12.5}, {"alpha": 1})
+    )
+    np.testing.assert_array_equal(default, papers)
+    assert not np.allclose(default, other)
+
+
 @pytest.mark.parametrize("steps", [1, 100])
 def test_em_equals_the_plain_iteration(steps):
     counts, y = topical_counts(1, labels=19)

@@ -18,12 +18,17 @@ from typer.testing import CliRunner
 
 from textmine import Features, Training
 from textmine.cli.commands import app
+from textmine.evaluation.experiment import Experiment
+from textmine.evaluation.results import as_json
 from textmine.recipe.builder import Builder
+from textmine.recipe.loading import load_project
+from textmine.recipe.project import Project
 from textmine.recipe.registry import Registry
-from textmine.recipe.source import Source
+from textmine.recipe.written import Written
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("TEXTMINE_DATA", ROOT.parent / "shared" / "data"))
+READERS = Registry().components("reader")
 
 _WORDS = {
     "sport": ["goal", "match", "coach", "league", "striker", "stadium"],
@@ -62,7 +67,7 @@ def write_jsonl(path, rows):
 
 
 def component(kind, name, **options):
-    return Builder(Source(None), Registry()).component(kind, {"name": name, **options}, ())
+    return Builder(Written(None), Registry()).component(kind, {"name": name, **options}, ())
 
 
 def tokenizer(name, **options):
@@ -97,6 +102,13 @@ def topical_counts(seed, documents=150, terms=60, labels=4, length=25):
         ]
     )
     return random.multinomial(length, topics[y]), y
+
+
+def experiment(recipe, *overrides):
+    """What `run` would write: its results as JSON values, and its model."""
+    project = recipe if isinstance(recipe, Project) else load_project(recipe, overrides)
+    finished = Experiment(project)
+    return as_json(finished.results), finished.pipeline
 
 
 def cli(*arguments):

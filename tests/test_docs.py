@@ -6,11 +6,14 @@ import jsonschema
 import pytest
 import yaml
 
+import textmine
 from support import ROOT, cli
-from textmine.base.component import options_of, summary
+from textmine.base.options import options_of, summary
 from textmine.recipe.hookspecs import HOOKS, Hooks
+from textmine.recipe.loading import load_project
 from textmine.recipe.registry import Registry
 from textmine.recipe.schema import Recipe
+from textmine.testing import check
 
 PAGES = {path.name: path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md")}
 
@@ -59,7 +62,7 @@ def test_the_recipes_are_valid_and_fit_the_schema(folder):
         recipes.append((Path(f"{number}.yaml"), text))
     for path, text in recipes:
         jsonschema.validate(yaml.safe_load(text), schema)
-        jsonschema.validate(Recipe.load(path).settings(), schema)
+        jsonschema.validate(load_project(path).settings(), schema)
     for wrong in ({"modle": "svm"}, {"model": "lda"}, {"model": {"name": "llda", "beta": 0}}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)
@@ -79,3 +82,23 @@ def test_every_command_and_link_in_the_manual_exists():
             )
         for target in re.findall(r"\]\(([^)#]+)", text):
             assert ((ROOT / "docs" / name).parent / target).exists(), (name, target)
+
+
+def test_the_package_exports_only_what_the_manual_shows():
+    code = " ".join(re.findall(r"```.*?```|`[^`\n]+`", "".join(PAGES.values()), re.S))
+    assert set(textmine.__all__) <= set(re.findall(r"\w+", code))
+
+
+def test_the_examples_of_a_featurizer_and_a_reader_conform(folder):
+    Path("a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nWhat a goal\n\n")
+    for code in examples("plugins.md", "python")[1:3]:
+        assert code.count("\n") <= 30
+        Path("example.py").write_text(code)
+        registry = Registry(["example.py"])
+        (cls,) = [
+            entry.component
+            for named in registry.entries.values()
+            for (entry,) in named.values()
+            if entry.plugin.name == "example.py"
+        ]
+        assert check(cls, sample=Path("a.srt") if cls.kind == "reader" else None) is None

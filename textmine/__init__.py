@@ -6,5 +6,7 @@ when first used, so that listing plugins or checking a recipe does not wait for 
 
 import lazy_loader
 
-__version__ = "0.1.0"
+from .base.version import VERSION
+
+__version__ = VERSION
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,23 +1,29 @@
 from .base.arrays import Array as Array
 from .base.arrays import Sparse as Sparse
 from .base.component import Component as Component
-from .base.component import option as option
 from .base.errors import TextmineError as TextmineError
 from .base.lazy import Lazy as Lazy
+from .base.options import option as option
 from .corpus.lines import read_lines as read_lines
+from .corpus.reader import Input as Input
+from .corpus.reader import Reader as Reader
+from .evaluation.final import train as train
 from .features.blocks import Features as Features
+from .features.featurizer import Documents as Documents
+from .features.featurizer import Featurizer as Featurizer
 from .features.term_table import TermTable as TermTable
 from .features.tfidf import Tfidf as Tfidf
 from .models.contracts import Classifier as Classifier
+from .models.contracts import HeldOut as HeldOut
 from .models.contracts import Metric as Metric
 from .models.contracts import Mixtures as Mixtures
 from .models.contracts import Model as Model
 from .models.contracts import Suggests as Suggests
 from .models.contracts import Table as Table
 from .models.contracts import TopicWords as TopicWords
-from .models.contracts import Training as Training
 from .models.outcome import Outcome as Outcome
 from .models.pair import Pair as Pair
+from .models.training import Training as Training
 from .pipeline.pipeline import Pipeline as Pipeline
 from .pipeline.pipeline import load as load
 from .pipeline.prediction import Prediction as Prediction
@@ -30,6 +36,5 @@ from .text.tokenizer import Tokenizer as Tokenizer
 from .text.tokens import Token as Token
 from .text.tokens import Tokens as Tokens
 from .text.words import WordTokenizer as WordTokenizer
-from .training.trainer import train as train
 
 __version__: str

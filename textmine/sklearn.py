@@ -16,15 +16,18 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from .base.arrays import Array
 from .base.parallel import map_ordered
 from .corpus.documents import batched
+from .evaluation.final import train
 from .features.counting import TermCounter
 from .features.shelf import Shelf
 from .features.stack import RowStack
 from .features.vocabulary import Vocabulary
 from .recipe.builder import Builder
+from .recipe.loading import load_project
 from .recipe.registry import Registry
-from .recipe.schema import Recipe
-from .recipe.source import Source
-from .training.trainer import train
+from .recipe.written import Written
+
+_TIE_BREAK = 1e-9
+"""Keeps the order of scores that are equal once rounded."""
 
 
 class _OnTexts(BaseEstimator):  # type: ignore[misc]
@@ -50,12 +53,10 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         classifier: Any = None,
         overrides: Mapping[str, Any] | None = None,
     ) -> None:
-        self.recipe, self.model, self.tokenizer, self.classifier = (
-            recipe,
-            model,
-            tokenizer,
-            classifier,
-        )
+        self.recipe = recipe
+        self.model = model
+        self.tokenizer = tokenizer
+        self.classifier = classifier
         self.overrides = overrides
 
     def set_params(self, **params: Any) -> TextClassifier:
@@ -76,45 +77,36 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         else:
             self.classes_, inverse = np.unique(column_or_1d(y, warn=True), return_inverse=True)
             numbers = list(inverse[:, None])
-        source = (
-            Source.read(Path(self.recipe))
-            if isinstance(self.recipe, str | Path)
-            else Source(deepcopy(dict(self.recipe or {})))
-        )
-        named = {
-            key: value
-            for key in ("model", "tokenizer", "classifier")
-            if (value := getattr(self, key))
-        }
-        for key, value in {**named, **(self.overrides or {})}.items():
-            source.set(key, deepcopy(value))
-        names = [
-            str(c) if source.values.get("ontology") or source.values.get("decision") else str(k)
-            for k, c in enumerate(self.classes_)
-        ]
-        data = source.values.get("data") or {}
-        text = np.atleast_1d(data.get("text", "text")).tolist()
+        written = self._written()
+        names_matter = written.values.get("ontology") or written.values.get("decision")
+        names = list(map(str, self.classes_ if names_matter else range(len(self.classes_))))
+        data = written.values.get("data") or {}
+        first, *others = np.atleast_1d(data.get("text", "text")).tolist()
         rows = [
-            dict.fromkeys(text, "") | {text[0]: t, "labels": [names[k] for k in own]}
-            for t, own in zip(texts, numbers, strict=True)
+            {first: text, **dict.fromkeys(others, ""), "labels": [names[k] for k in own]}
+            for text, own in zip(texts, numbers, strict=True)
         ]
-        source.values["data"] = {
-            **data,
-            "train": rows,
-            "test": None,
-            "labels": "labels",
-            "id": "id",
+        ours = {"train": rows, "test": None, "labels": "labels", "id": "id", "weight": None}
+        written.values["data"] = {**data, **ours}
+        self.pipeline_ = pipeline = train(load_project(written))
+        places = {name: pipeline.find(name) for name in names}
+        self._columns = {
+            pipeline.labels_[places[name][0]]: k for k, name in enumerate(names) if places[name]
         }
-        recipe = Recipe.load(source)
-        self.pipeline_ = train(recipe)
-        taxonomy = recipe.taxonomy()
-        ids = [
-            taxonomy.ids[found[0]] if taxonomy and (found := taxonomy.find(name)) else name
-            for name in names
-        ]
-        self._columns = {label: k for k, label in enumerate(ids)}
         self._commonest = np.bincount(np.concatenate(numbers), minlength=len(names)) / len(texts)
         return self
+
+    def _written(self) -> Written:
+        """The recipe, with the parameters in place of its keys."""
+        if isinstance(self.recipe, str | Path):
+            written = Written.read(Path(self.recipe))
+        else:
+            written = Written(deepcopy(dict(self.recipe or {})))
+        named = {key: getattr(self, key) for key in ("model", "tokenizer", "classifier")}
+        given = {key: value for key, value in named.items() if value}
+        for key, value in {**given, **(self.overrides or {})}.items():
+            written.set(key, deepcopy(value))
+        return written
 
     def predict_proba(self, X: Any) -> Array:
         """A text with nothing to go by gets the classes' shares in training."""
@@ -134,13 +126,10 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
     def _matrix(self, predictions: list[Any]) -> Array:
         result = np.zeros((len(predictions), len(self.classes_)))
         for row, prediction in zip(result, predictions, strict=True):
-            for place, (label, score) in enumerate(
-                zip(prediction["labels"], prediction["scores"], strict=True), 1
-            ):
-                if (
-                    label in self._columns
-                ):  # The small term keeps the order of equal rounded scores.
-                    row[self._columns[label]] = min(score + 1e-9 / place, 1)
+            scored = zip(prediction["labels"], prediction["scores"], strict=True)
+            for place, (label, score) in enumerate(scored, 1):
+                if label in self._columns:
+                    row[self._columns[label]] = min(score + _TIE_BREAK / place, 1)
         return result
 
 
@@ -157,7 +146,7 @@ class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        builder = Builder(Source(None, type(self).__name__), Registry())
+        builder = Builder(Written(None, type(self).__name__), Registry())
         self.tokenizer_ = builder.component("tokenizer", self.tokenizer, ("tokenizer",))
         self.tokenizer_.prepare()
         self._vocabulary = builder.options(
@@ -170,13 +159,13 @@ class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
         columns = self._vocabulary.fit(counts, rows, terms)
         if not len(columns):
             raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
-        return csr_matrix(counts.select(rows, columns, len(terms)).terms)
+        return csr_matrix(counts.select(rows, columns, len(terms)).load().terms)
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         stack = RowStack()
-        for features in self._counted(X, self._vocabulary.count):
-            stack.add(features.terms)
+        for counts, _ in self._counted(X, self._vocabulary.count):
+            stack.add(counts)
         return csr_matrix(stack.matrix(len(self._vocabulary.terms_)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -193,11 +182,7 @@ class TextVectorizer(TransformerMixin, _OnTexts):  # type: ignore[misc]
 
 
 def _texts(X: Any) -> list[str]:
-    texts = (
-        []
-        if isinstance(X, str)
-        else list(column_or_1d(X, dtype=object) if hasattr(X, "shape") else X)
-    )
+    texts = list(column_or_1d(X, dtype=object) if hasattr(X, "shape") else X)
     if isinstance(X, str) or not all(isinstance(text, str) for text in texts):
         raise ValueError("expected a list or a single column of strings")
     return texts

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from textmine import Array, Features, Model, Pair, Suggests, Table, TextmineError, Training, option
-from textmine.toolkit import evidence
 
 from .blend import Blend
+from .panel import Opinions
 from .stack import Stack
 
 _MEMBERS = ["seeded", {"name": "svm", "characters": True, "emphasis": 0.25}, "svm", "dcm"]
@@ -29,58 +29,57 @@ class Auto(Model):
     combiner_: Blend | Stack | None
     first_may_abstain_: bool
     _report: list[list[Any]]
+    _held_out: Array
 
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
-        needs = [set(member.model.needs) for member in self.members]
-        return set().union(*needs) - {"labels", "ontology"} | set.intersection(*needs)
+        """What any member needs or, once it is fitted, any that it kept."""
+        if hasattr(self, "members_"):
+            needs = [set(member.model_.needs) for member in self.members_]
+        else:
+            needs = [set(member.model.needs) for member in self.members]
+        wanted_by_any = set().union(*needs) - {"labels", "ontology"}
+        return wanted_by_any | set.intersection(*needs)
+
+    @property
+    def weighted(self) -> bool:  # type: ignore[override]
+        return any(member.model.weighted for member in self.members)
 
     def check(self) -> None:
         if not self.members or not all(member.model for member in self.members):
             raise ValueError("`members` needs at least one model")
 
     def fit(self, training: Training) -> None:
-        folds, self._report = training.folds, []
+        self._report = []
         members, scores = self._candidates(training)
-        self.first_may_abstain_ = bool(
-            training.labelled.sum() < _FEW_LABELS * len(training.label_ids)
-        )
-        if not len(folds.rows):
+        few_labels = training.labelled.sum() < _FEW_LABELS * len(training.label_ids)
+        self.first_may_abstain_ = bool(few_labels)
+        rows = training.folds.rows
+        if not len(rows):
             self.members_, self.combiner_ = [members[0].fitted(training)], None
             self._report.append(
                 [members[0].title, None, "used alone: too few labels to weigh others"]
             )
             return
-        features, gold = training.features[folds.rows], training.labels[folds.rows].toarray() > 0
-        found = [
-            evidence(s, m.scale, features.lengths) for s, m in zip(scores, members, strict=True)
-        ]
-        self.combiner_ = (Stack if training.multilabel else Blend)()
-        weights = self.combiner_.fit(
-            found, [m.scale for m in members], features.lengths, gold, training
-        )
-        used = np.flatnonzero(weights)
-        self._held_out = self.combiner_.held_out
-        self.members_ = [members[i].fitted(training) for i in used]
-        self.first_may_abstain_ &= bool(used[0] == 0)
+        gold = training.labels[rows].toarray() > 0
+        opinions = Opinions.of(members, scores, training.features[rows])
+        self.combiner_ = Stack() if training.multilabel else Blend()
+        weights, self._held_out = self.combiner_.fit(opinions, gold, training)
+        self.members_ = [members[i].fitted(training) for i in np.flatnonzero(weights)]
+        self.first_may_abstain_ &= bool(weights[0])
         for member, own, weight in zip(members, scores, weights / weights.sum(), strict=True):
-            self._report.append(
-                [member.title, _right(own, gold), f"{weight:.0%}" if weight else "left out"]
-            )
+            share = f"{weight:.0%}" if weight else "left out"
+            self._report.append([member.title, _right(own, gold), share])
         self._report.append(["together", _right(self._held_out, gold), ""])
 
     def score(self, features: Features) -> Array:
         if self.combiner_ is None:
             return self.members_[0].confidence(features)
         scores = [member.score(features) for member in self.members_]
-        found = [
-            evidence(s, m.scale, features.lengths)
-            for s, m in zip(scores, self.members_, strict=True)
-        ]
-        result = self.combiner_.combine(found, features.lengths)
+        combined = self.combiner_.combine(Opinions.of(self.members_, scores, features))
         if self.first_may_abstain_:
-            result[scores[0].max(axis=1) <= self.members_[0].lowest] = 0
-        return result
+            combined[scores[0].max(axis=1) <= self.members_[0].lowest] = 0
+        return combined
 
     def held_out_scores(self) -> Array:
         return self._held_out
@@ -97,7 +96,7 @@ class Auto(Model):
             Table("What it chose", ["member", "best label right, held out", "weight"], self._report)
         ]
         first = self.members_[0]
-        if not training.labelled.all():
+        if training.unlabelled.any():
             tables += first.model_.diagnostics(
                 first.view(training), held_out and first.view(held_out)
             )[:1]
@@ -106,14 +105,18 @@ class Auto(Model):
     def _candidates(self, training: Training) -> tuple[list[Pair], list[Array]]:
         """The members that can learn from this training, and their held-out scores."""
         members, scores = [], []
+        uneven = len(np.unique(training.weights[~training.unlabelled])) > 1
         for member in self.members:
             needs = member.model.needs
-            if ("ontology" in needs and not training.taxonomy) or (
-                "labels" in needs and not training.labelled.any()
-            ):
+            if "ontology" in needs and not training.taxonomy:
+                continue
+            if "labels" in needs and not training.labelled.any():
                 continue
             try:
-                scores += [training.folds.scores(member)] if len(training.folds.rows) else []
+                if not member.model.weighted and uneven:
+                    raise TextmineError("it cannot use weights")
+                if len(training.folds.rows):
+                    scores.append(member.held_out_scores(training))
                 members.append(member)
             except TextmineError as error:
                 self._report.append([member.title, None, f"left out: {error}"])
@@ -123,5 +126,7 @@ class Auto(Model):
         return members, scores
 
 
-def _right(scores: Array, gold: Array) -> float:
-    return float(gold[np.arange(len(gold)), scores.argmax(axis=1)].mean())
+def _right(scores: Array, gold: Array) -> float | None:
+    """Among the documents that have a label."""
+    hits = gold[np.arange(len(gold)), scores.argmax(axis=1)][gold.any(axis=1)]
+    return float(hits.mean()) if len(hits) else None

@@ -5,6 +5,10 @@ import numpy as np
 from textmine import Array, Features, Model, Pair, TextmineError, Training, hookimpl, option
 from textmine.toolkit import indicator, levels
 
+_ROWS_AT_ONCE = 4096
+_CONTENDER = 0.1
+"""A top concept with less than this share of the best one's confidence is not looked into."""
+
 
 class Cascade(Model):
     """One model picks the top concept, and another the concept within it."""
@@ -24,7 +28,14 @@ class Cascade(Model):
 
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
-        return {"ontology", *self.broad.model.needs, *self.narrow.model.needs}
+        models = [self.broad.model, self.narrow.model]
+        if hasattr(self, "broad_"):
+            models = [pair.model_ for pair in (self.broad_, *self.narrow_) if pair]
+        return {"ontology"}.union(*(model.needs for model in models))
+
+    @property
+    def weighted(self) -> bool:  # type: ignore[override]
+        return self.broad.model.weighted and self.narrow.model.weighted
 
     def check(self) -> None:
         if not (self.broad.model and self.narrow.model):
@@ -46,17 +57,17 @@ class Cascade(Model):
         # Each document belongs to its labels' top concepts or, without labels, to the likeliest.
         homes = broad.labels.toarray() > 0
         if "unlabelled" in self.narrow.model.needs:
-            rows = np.flatnonzero(~broad.labelled)
-            for part in np.array_split(rows, len(rows) // 4096 + 1) if len(rows) else ():
+            rows = np.flatnonzero(broad.unlabelled)
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                part = rows[start : start + _ROWS_AT_ONCE]
                 confidence = self.broad_.confidence(training.features[part])
                 homes[part, confidence.argmax(axis=1)] = confidence.max(axis=1) > 0
 
         taught = training.labels.sum(axis=0) > 0
         if "keywords" in self.narrow.model.needs:
             taught |= training.keyword_labels.sum(axis=0) > 0
-            taught[tops] = (
-                training.labels.sum(axis=0)[tops] > 0
-            )  # Its keywords fit all its children.
+            # A top concept's keywords fit all its children.
+            taught[tops] = training.labels.sum(axis=0)[tops] > 0
         self.narrow_, self.members_ = [], []
         for top, family, rows in zip(tops, families, homes.T, strict=True):
             members = [k for k in family if taught[k]] or [top]
@@ -66,9 +77,10 @@ class Cascade(Model):
             )
             learnable = len(members) > 1 and (rows.any() or "terms" not in self.narrow.model.needs)
             self.narrow_.append(self.narrow.fitted(within) if learnable else None)
-            self.members_.append(
-                np.array([top, *members] if learnable else members if len(members) == 1 else [top])
-            )
+            if learnable:
+                self.members_.append(np.array([top, *members]))
+            else:
+                self.members_.append(np.array(members if len(members) == 1 else [top]))
 
     def score(self, features: Features) -> Array:
         """The top concept's confidence, shared out within it. It keeps it if no child fits."""
@@ -76,7 +88,7 @@ class Cascade(Model):
         best = broad.max(axis=1, keepdims=True)
         scores = np.zeros((len(features), self.width_))
         for t, (pair, members) in enumerate(zip(self.narrow_, self.members_, strict=True)):
-            rows = np.flatnonzero(broad[:, t] > best[:, 0] / 10)
+            rows = np.flatnonzero(broad[:, t] > best[:, 0] * _CONTENDER)
             shares = np.ones((len(rows), 1))
             if pair and len(rows):
                 narrow = pair.confidence(features[rows])

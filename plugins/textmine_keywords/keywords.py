@@ -12,6 +12,7 @@ class Keywords(Model):
     name = "keywords"
     needs = {"keywords", "ontology"}
     scale = "confidence"
+    weighted = True  # It reads no label, so no weight could change it.
 
     concepts_: Sparse
     """Keywords by labels."""

@@ -16,6 +16,7 @@ class Seeded(Model):
     name = "seeded"
     needs = {"terms", "keywords", "unlabelled"}
     scale = "confidence"
+    weighted = True
 
     max_topics: int = option(
         100, "With more concepts than this, treat them as a thesaurus, not as topics.", ge=0
@@ -33,7 +34,7 @@ class Seeded(Model):
     suggested_: list[list[str]]
 
     def fit(self, training: Training) -> None:
-        space = Space.of(training)
+        space = training.derived(Space)
         self.vectors_ = space.vectors
         self.method_ = (
             Topics(off_topic=self.off_topic)

@@ -1,8 +1,5 @@
 """What `seeded` learns from the text alone. Fits with other labels or keywords share it."""
 
-import weakref
-from typing import ClassVar
-
 import numpy as np
 
 from textmine import Sparse, Training
@@ -17,21 +14,11 @@ _DIMENSIONS = 200
 class Space:
     """The documents' vectors and, once `embed` is called, their LSA embedding."""
 
-    _shared: ClassVar[dict[tuple[int, int], "Space"]] = {}
-
     def __init__(self, training: Training) -> None:
         self.seed = training.seed
         self.vectors = Vectors().fit(training)
         self.x = self.vectors.transform(training.features)
         self._clusters: dict[int, Sparse] = {}
-
-    @classmethod
-    def of(cls, training: Training) -> "Space":
-        key = id(training.features.terms), training.seed
-        if key not in cls._shared:
-            cls._shared[key] = cls(training)
-            weakref.finalize(training.features.terms, cls._shared.pop, key, None)
-        return cls._shared[key]
 
     def embed(self, least_dimensions: int) -> None:
         x = self.x

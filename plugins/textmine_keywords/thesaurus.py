@@ -31,16 +31,20 @@ class Thesaurus(Component):
         scores = self.loose_.score(features)
         best = scores.max(axis=1).toarray()
         # Where labelled documents match a concept, they show how far its words can be trusted.
-        matched = (scores.minimum(1) * training.labelled[:, None]).tocsr().power(2)
+        matched = (
+            (scores.minimum(1) * np.sqrt(training.labelled * training.weights)[:, None])
+            .tocsr()
+            .power(2)
+        )
         right, tried = (matched * training.labels).sum(axis=0), matched.sum(axis=0)
         usual = (right.sum() + 1) / (tried.sum() + 2)
         self.reliability_ = (right + usual) / (tried + 1) / usual
         rows = np.repeat(np.arange(len(features)), np.diff(scores.indptr))
         scores.data = (scores.data / best[rows]) ** 2 * np.minimum(scores.data, 1)
         scores.data[(scores.data < 0.02) | training.labelled[rows]] = 0
-        members = (scores + training.labels).tocsr()
+        members = (scores + training.labels * training.weights[:, None]).tocsr()
         self.centroids_ = _strongest(members.T.tocsr() @ space.x).T.tocsr()
-        support, labelled = members.sum(axis=0), training.labels.sum(axis=0)
+        support, labelled = members.sum(axis=0), training.support
         self.trust_ = 0.5 * support / (support + 3) + 4 * labelled / (labelled + 1)
         return members
 

@@ -15,7 +15,7 @@ Both classifiers are linear, so the result is one weight for each term and topic
 import numpy as np
 
 from textmine import Array, Component, Features, Sparse, Training
-from textmine.toolkit import document_counts, product, unit
+from textmine.toolkit import document_counts, product, softmax, unit
 
 from .keywords import damped
 from .loose import LooseMatches
@@ -82,15 +82,15 @@ class Topics(Component):
 
         self.vetoes_ = bool(self.off_topic and hits.any())
         space.embed(topics)
-        em = _Em(space, given)
+        em = _Em(space, given, training.weights)
         seeds = hits**2 / np.maximum((hits**2).sum(axis=1, keepdims=True), 1)
-        seeds[em.fixed] = _LABEL_WEIGHT * em.given
+        seeds[em.fixed] = em.weights[em.fixed] * em.given
         anchors = self.trust_ * np.log1p(hits)
         clusters = space.clusters(max(_CLUSTERS_PER_CONCEPT * len(training.label_ids), 32))
         votes = clusters.T @ (seeds / np.maximum(seeds.sum(axis=0), 1e-9)) + 1e-9
         votes = clusters @ (votes / votes.sum(axis=1, keepdims=True)) / CLUSTERINGS
         closeness = space.embedded @ unit(seeds.T @ space.embedded).T
-        start = _softmax(_CENTROID_SHARPNESS * closeness + np.log(votes + 0.01) + anchors)
+        start = softmax(_CENTROID_SHARPNESS * closeness + np.log(votes + 0.01) + anchors)
         self.weights_, self.intercepts_, probabilities = em.run(start, anchors)
 
         strength = np.log1p(hits)
@@ -136,7 +136,7 @@ class Topics(Component):
                 & ((hits == 0) | np.isin(np.arange(hits.shape[1]), self.learned_))
             ] = -np.inf
         scores[off_topic[:, None] & (hits == 0)] = -np.inf
-        return _softmax(scores)
+        return softmax(scores)
 
     def _hits(self, features: Features) -> Array:
         hits = damped(features.keywords) @ self.anchors_
@@ -146,9 +146,10 @@ class Topics(Component):
 class _Em:
     """Rounds of fitting topics and reassigning documents."""
 
-    def __init__(self, space: Space, given: Array) -> None:
+    def __init__(self, space: Space, given: Array, weights: Array) -> None:
         self.space = space
         self.fixed = given.any(axis=1)
+        self.weights = np.where(self.fixed, _LABEL_WEIGHT * weights, 1)[:, None]
         self.given = given[self.fixed] / given[self.fixed].sum(axis=1, keepdims=True)
 
     def run(self, probabilities: Array, anchors: Array) -> tuple[Array, Array, Array]:
@@ -156,9 +157,9 @@ class _Em:
         for _ in range(_ROUNDS):
             probabilities[self.fixed] = 0
             probabilities[self.fixed, : self.given.shape[1]] = self.given
-            words = self._bayes(probabilities * np.where(self.fixed, _LABEL_WEIGHT, 1)[:, None])
+            words = self._bayes(probabilities * self.weights)
             directions, offsets = self._fisher(probabilities)
-            probabilities = _softmax(
+            probabilities = softmax(
                 product(self.space.x, words) + self.space.embedded @ directions + offsets + anchors
             )
         # With the two normalisations at their typical values, the embedding is linear too.
@@ -191,9 +192,3 @@ class _Em:
             np.linalg.solve((1 - shrinkage) * within + shrinkage * sphere, means.T) * _FISHER_WEIGHT
         )
         return directions.astype(np.float32), -(means * directions.T).sum(axis=1) / 2
-
-
-def _softmax(logits: Array) -> Array:
-    """Rows that sum to 1, or to 0 if they are all minus infinity."""
-    shares = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-1e30))
-    return shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)

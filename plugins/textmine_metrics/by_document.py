@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from textmine import Metric, Outcome, option
+from textmine import Array, Metric, Outcome, option
 
 
 class Accuracy(Metric):
     """The share of documents answered rightly. With several gold labels, all and no others."""
 
     name = "accuracy"
+    weighted = True
 
     def measure(self, outcome: Outcome) -> float:
-        return float(outcome.right.mean())
+        return outcome.mean(outcome.right)
 
 
 class AtK(Metric):
-    """A metric of the k best labels, whatever the decision's thresholds."""
+    """A metric of the k best labels, whatever the decision's thresholds.
+
+    A ranking says nothing of whether to answer, so documents labelled (none) are left out.
+    """
+
+    weighted = True
 
     k: int = option(
         5, "How many of the best labels count. Write it in the name, after the @.", ge=1
@@ -29,14 +35,21 @@ class AtK(Metric):
     def depth(self) -> int:
         return self.k
 
+    def measure(self, outcome: Outcome) -> float:
+        with np.errstate(invalid="ignore"):
+            return outcome.mean(self.per_document(outcome), among=~outcome.none)
+
+    def per_document(self, outcome: Outcome) -> Array:
+        raise NotImplementedError
+
 
 class PrecisionAtK(AtK):
     """The share of the k best labels that are right."""
 
     name = "precision@k"
 
-    def measure(self, outcome: Outcome) -> float:
-        return float(outcome.hits[:, : self.k].sum(axis=1).mean() / self.k)
+    def per_document(self, outcome: Outcome) -> Array:
+        return outcome.hits[:, : self.k].sum(axis=1) / self.k
 
 
 class F1AtK(AtK):
@@ -44,10 +57,10 @@ class F1AtK(AtK):
 
     name = "f1@k"
 
-    def measure(self, outcome: Outcome) -> float:
+    def per_document(self, outcome: Outcome) -> Array:
         hits = outcome.hits[:, : self.k].sum(axis=1)
         suggestions = (outcome.ranked[:, : self.k] >= 0).sum(axis=1)
-        return float(np.mean(2 * hits / (suggestions + outcome.gold_sizes)))
+        return 2 * hits / (suggestions + outcome.gold_sizes)
 
 
 class NdcgAtK(AtK):
@@ -55,11 +68,11 @@ class NdcgAtK(AtK):
 
     name = "ndcg@k"
 
-    def measure(self, outcome: Outcome) -> float:
+    def per_document(self, outcome: Outcome) -> Array:
         hits = outcome.hits[:, : self.k]
         gains = 1 / np.log2(np.arange(2, max(hits.shape[1], outcome.gold_sizes.max()) + 2))
         best = gains.cumsum()[np.minimum(outcome.gold_sizes, self.k) - 1]
-        return float(np.mean(hits @ gains[: hits.shape[1]] / best))
+        return hits @ gains[: hits.shape[1]] / best
 
 
 class Ndcg(NdcgAtK):
@@ -76,8 +89,8 @@ class CalibrationError(Metric):
     name = "calibration-error"
     reads_scores = True
     lower_is_better = True
+    weighted = True
 
     def measure(self, outcome: Outcome) -> float:
-        confidence = outcome.scores[:, 0]
-        bins = np.minimum(confidence * 10, 9).astype(int)
-        return float(abs(np.bincount(bins, outcome.hits[:, 0] - confidence)).sum() / len(bins))
+        confidence, right, sizes = np.transpose(outcome.reliability)
+        return float(np.average(abs(right - confidence), weights=sizes))

@@ -7,17 +7,26 @@ import numpy as np
 
 from textmine import Array, Metric, Outcome
 
+_TINY = 1e-300
+
 
 def _rates(counts: Array) -> Array:
     """Each label's precision and recall; NaN for a label that was neither gold nor given."""
-    return np.where(counts[1] + counts[2], counts[0] / np.maximum(counts[1:], 1), np.nan)
+    right, given, gold = counts
+    return np.where(given + gold, right / np.maximum([given, gold], _TINY), np.nan)
 
 
 def _harmonic(precision: Any, recall: Any) -> Any:
-    return 2 * precision * recall / np.maximum(precision + recall, 1e-300)
+    return 2 * precision * recall / np.maximum(precision + recall, _TINY)
 
 
-class LabelMean(Metric):
+class OfCounts(Metric):
+    """A metric of `Outcome.counts`, which follow the documents' weights."""
+
+    weighted = True
+
+
+class LabelMean(OfCounts):
     """A metric that is the mean of its values per label."""
 
     def per_label(self, outcome: Outcome) -> Array:
@@ -54,7 +63,7 @@ class MacroF1(LabelMean):
         return _harmonic(*_rates(outcome.counts))
 
 
-class MicroF1(Metric):
+class MicroF1(OfCounts):
     """The F1 of all labels' counts together, as in scikit-learn."""
 
     name = "micro-f1"
@@ -63,7 +72,7 @@ class MicroF1(Metric):
         return float(_harmonic(*_rates(outcome.counts.sum(axis=1))))
 
 
-class MicroPrecision(Metric):
+class MicroPrecision(OfCounts):
     """The share of all labels given that are right: what `min_precision` aims at."""
 
     name = "micro-precision"
@@ -72,7 +81,7 @@ class MicroPrecision(Metric):
         return float(_rates(outcome.counts.sum(axis=1))[0])
 
 
-class OverRounds(Metric):
+class OverRounds(OfCounts):
     """A metric that is defined over all rounds at once."""
 
     def measure(self, outcome: Outcome) -> float:

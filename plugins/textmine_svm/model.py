@@ -4,23 +4,36 @@ Each minimises |w|²/2 + Σ_d C_d max(0, 1 - y_d w·x_d)², with the intercept a
 That is scikit-learn's LinearSVC, which the tests hold it to.
 """
 
+from typing import Any
+
 import numpy as np
 
 from textmine import Array, Features, Model, Sparse, Tfidf, Training, option
 from textmine.toolkit import product, side_by_side, with_data
 
-_BLOCK_WEIGHTS = {"terms": 1, "characters": 1, "opening": 0.5}
+from .scaling import Scaling
+
+_COUNTS = {"terms": 1, "characters": 1, "opening": 0.5}
+"""The blocks that get TF-IDF, each with its length beside the others."""
+_ADDED_LENGTH = 0.7
+"""That of any other block. A longer one fits a strong column sooner, and a weak one's noise too."""
 _USUAL_TERMS = 60
 """The distinct terms of a document for which the default cost is 1."""
+_LEAST_COST, _MOST_COST = 0.5, 2
 _DENSE_WEIGHTS = 1 << 23
 _NEGLIGIBLE = 0.005
 """With more weights than `_DENSE_WEIGHTS`, those nearer to zero than this are not kept."""
+_PRIOR_DOCUMENTS = 2
+"""For `emphasis`: a feature's labels are smoothed as if by this many more typical documents."""
+_LEAST_INFORMATION = 0.02
 
 
 class Svm(Model):
     """A linear SVM on TF-IDF: one label against the rest, with the squared hinge loss."""
 
     name = "svm"
+    state_version = 2
+    weighted = True
 
     c: float | None = option(
         None, "The cost of an error; by default 0.5 to 2, by text length.", gt=0
@@ -36,34 +49,31 @@ class Svm(Model):
     )
 
     tfidf_: dict[str, Tfidf]
+    scaling_: dict[str, Scaling]
+    """For each block that is not of counts."""
     weights_: Array | Sparse
     intercepts_: Array
 
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        state["scaling_"] = {}
+
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
-        return {"terms", "labels", *["characters"] * self.characters}
+        needs = {"terms", "features", "labels", "none"}
+        return needs | {"characters"} if self.characters else needs
 
     def fit(self, training: Training) -> None:
         from scipy.sparse import csc_array, hstack
 
         from .solver import solve
 
-        features = training.features
-        names = ["terms", *["characters"] * self.characters]
-        if self.characters and features.characters.nnz > 2 * features.opening.nnz:
-            names.append("opening")
-        self.tfidf_ = {name: Tfidf().fit(getattr(features, name)) for name in names}
-        if self.top_terms:
-            totals = self.tfidf_["terms"].transform(features.terms).sum(axis=0)
-            self.tfidf_["terms"].idf_[np.argsort(-totals, kind="stable")[self.top_terms :]] = 0
-        for name in names if self.emphasis else ():
-            self.tfidf_[name].idf_ *= (
-                _information(getattr(features, name), training.labels) ** self.emphasis
-            )
-        x = self._vectors(features)
+        self._fit_blocks(training)
+        x = self._vectors(training.features)
         dense = x.shape[1] * training.labels.shape[1] <= _DENSE_WEIGHTS
         blocks, intercepts = [], []
-        for weights in solve(x, training.labels, self._costs(training), training.seed):
+        costs = self._costs(training)
+        for weights in solve(x, training.labels, costs, training.weights, training.seed):
             block = weights[:-1]
             blocks.append(block if dense else csc_array(block * (abs(block) >= _NEGLIGIBLE)))
             intercepts.append(weights[-1].copy())
@@ -73,34 +83,59 @@ class Svm(Model):
     def score(self, features: Features) -> Array:
         return product(self._vectors(features), self.weights_) + self.intercepts_
 
+    def _fit_blocks(self, training: Training) -> None:
+        features = training.features
+        names = ["terms", *(name for name in features.added if name in _COUNTS)]
+        if self.characters:
+            names.append("characters")
+            if features.characters.nnz > 2 * features.opening.nnz:  # Texts longer than titles.
+                names.append("opening")
+        self.tfidf_ = {name: Tfidf().fit(getattr(features, name)) for name in names}
+        others = {name: block for name, block in features.added.items() if name not in _COUNTS}
+        self.scaling_ = {name: Scaling().fit(block) for name, block in others.items()}
+        if self.top_terms:
+            totals = self.tfidf_["terms"].transform(features.terms).sum(axis=0)
+            self.tfidf_["terms"].idf_[np.argsort(-totals, kind="stable")[self.top_terms :]] = 0
+        if self.emphasis:
+            for name, tfidf in self.tfidf_.items():
+                tfidf.idf_ *= _information(getattr(features, name), training) ** self.emphasis
+
     def _vectors(self, features: Features) -> Sparse:
         blocks = [tfidf.transform(getattr(features, name)) for name, tfidf in self.tfidf_.items()]
-        if len(blocks) == 1:
+        if len(blocks) == 1 and not self.scaling_:
             return blocks[0]
-        weights = np.array([_BLOCK_WEIGHTS[name] for name in self.tfidf_], np.float32)
-        return side_by_side(blocks, weights / np.linalg.norm(weights))
+        lengths = np.array([_COUNTS[name] for name in self.tfidf_], np.float32)
+        lengths /= np.linalg.norm(lengths)
+        for name, scaling in self.scaling_.items():
+            blocks.append(scaling.transform(features.added[name]))
+            lengths = np.append(lengths, np.float32(_ADDED_LENGTH))
+        return side_by_side(blocks, lengths)
 
     def _costs(self, training: Training) -> Array:
         """Two rows over the labels: the cost of a document without the label, and with it."""
         documents, labels = training.labels.shape
-        sizes = training.labels.sum(axis=0)
         # A short text is fitted by one rare word, so short texts need the smoother fit.
         length = training.features.terms.nnz / documents
-        costs = np.full(
-            (2, labels), self.c or np.clip(np.sqrt(length / _USUAL_TERMS), 0.5, 2), float
-        )
-        if self.balanced and (training.multilabel or labels == 2):
+        cost = self.c or np.clip(np.sqrt(length / _USUAL_TERMS), _LEAST_COST, _MOST_COST)
+        costs = np.full((2, labels), cost, float)
+        if not self.balanced:
+            return costs
+        # By numbers of documents: balancing their weights would undo what the user asked for.
+        sizes = training.labels.sum(axis=0)
+        if training.multilabel or labels <= 2:
             costs *= documents / (2 * np.maximum([documents - sizes, sizes], 1))
-        elif self.balanced:
-            costs[1] *= documents / (labels * np.maximum(sizes, 1))
+        else:
+            costs[1] *= training.labelled.sum() / (labels * np.maximum(sizes, 1))
         return costs
 
 
-def _information(counts: Sparse, labels: Sparse) -> Array:
+def _information(counts: Sparse, training: Training) -> Array:
     """How far the labels of the documents with each column diverge from those of all documents."""
     present = with_data(counts, np.ones(counts.nnz, np.float32))
-    joint = (labels.T.tocsr().astype(np.float32) @ present).tocoo()
-    priors = (labels.sum(axis=0) / labels.sum())[joint.row]
-    totals = np.bincount(joint.col, joint.data, counts.shape[1])[joint.col] + 2
-    parts = joint.data / totals * np.log((joint.data + 2 * priors) / (totals * priors))
-    return np.maximum(np.bincount(joint.col, parts, counts.shape[1]), 0) + 0.02
+    labels = (training.labels * training.weights[:, None]).T.tocsr().astype(np.float32)
+    joint = (labels @ present).tocoo()
+    priors = (training.support / training.support.sum())[joint.row]
+    totals = np.bincount(joint.col, joint.data, counts.shape[1])[joint.col] + _PRIOR_DOCUMENTS
+    smoothed = (joint.data + _PRIOR_DOCUMENTS * priors) / totals
+    parts = joint.data / totals * np.log(smoothed / priors)
+    return np.maximum(np.bincount(joint.col, parts, counts.shape[1]), 0) + _LEAST_INFORMATION

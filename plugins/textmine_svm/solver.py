@@ -19,10 +19,19 @@ from textmine.toolkit.compiled import kernel, next_random, prefetch
 _LANES = 16
 _TOLERANCE = 0.05
 _MOST_PASSES = 1000
+_SLACK = 1 / 8
+"""A document is set aside if it clears its margins by this share of the worst violation."""
+_LINE_BYTES = 64
 
 
-def solve(x: Sparse, labels: Sparse, costs: Array, seed: int) -> Iterator[Array]:
-    """The weights of each block of labels: terms by labels, and the intercepts in a last row."""
+def solve(
+    x: Sparse, labels: Sparse, costs: Array, row_weights: Array, seed: int
+) -> Iterator[Array]:
+    """The weights of each block of labels: terms by labels, and the intercepts in a last row.
+
+    A document's cost is its label's, times its weight.
+    """
+    lightness = (1 / row_weights).astype(np.float32)
     by_label = labels.tocsc()
 
     def block(start: int) -> Array:
@@ -35,9 +44,9 @@ def solve(x: Sparse, labels: Sparse, costs: Array, seed: int) -> Iterator[Array]
         ridges[:, :count] = 0.5 / costs[:, start : start + count]
         # Each term's weights fill exactly one cache line.
         memory = np.zeros((x.shape[1] + 2) * _LANES, np.float32)
-        skip = -memory.ctypes.data % 64 // 4
+        skip = -memory.ctypes.data % _LINE_BYTES // memory.itemsize
         weights = memory[skip : skip - _LANES].reshape(-1, _LANES)
-        _descend(x.data, x.indices, x.indptr, signs, ridges, seed, weights)
+        _descend(x.data, x.indices, x.indptr, signs, ridges, lightness, seed, weights)
         return weights[:, :count]
 
     return map_ordered(block, range(0, labels.shape[1], _LANES))
@@ -72,6 +81,7 @@ def _descend(
     indptr: Array,
     signs: Array,
     ridges: Array,
+    lightness: Array,
     seed: int,
     weights: Array,
 ) -> None:
@@ -100,6 +110,7 @@ def _descend(
             prefetch(alphas, following * _LANES)
             prefetch(signs, following * _LANES)
             prefetch(norms, following)
+            prefetch(lightness, following)
             prefetch(indptr, order[min(place + 2, active - 1)])
             for k in range(_LANES):
                 sums[0, k] = weights[terms, k]
@@ -109,7 +120,7 @@ def _descend(
             violation, idle = 0.0, True
             for k in range(_LANES):
                 sign, alpha = signs[d, k], alphas[d, k]
-                ridge = ridges[np.int64(sign > 0), k]
+                ridge = ridges[np.int64(sign > 0), k] * lightness[d]
                 gradient = sign * sums[0, k] - 1 + ridge * alpha if sign else np.inf
                 alphas[d, k] = max(alpha - gradient / (norms[d] + ridge), 0) if sign else 0
                 steps[0, k] = (alphas[d, k] - alpha) * sign
@@ -125,7 +136,7 @@ def _descend(
                 _add_scaled(weights, terms, 1, steps, 0)
                 for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
                     _add_scaled(weights, indices[i], data[i], steps, 0)
-        slack = worst / 8
+        slack = worst * _SLACK
         if worst < _TOLERANCE:
             if complete:
                 break

@@ -18,8 +18,9 @@ from statistics import mean
 from jobs import documents
 
 import textmine
+from textmine.corpus.documents import Document
 from textmine.evaluation.experiment import Experiment
-from textmine.recipe.schema import Recipe
+from textmine.recipe.loading import load_project
 from textmine.training.suggestion import choose
 
 TOKENIZERS = {
@@ -50,7 +51,7 @@ class Corpus:
         """The test figures of a recipe that has the training file as `part`."""
         data = {part: file or self.train, "test": self.test}
         recipe = {"data": data, "tokenizer": self.tokenizer, "metrics": list(metrics), **recipe}
-        return Experiment(Recipe.load(recipe)).run()[0]["runs"][0]["metrics"]
+        return Experiment(load_project(recipe)).results.runs[0].metrics
 
     def at_precision(self):
         """One model, at two values of `min_precision`."""
@@ -100,11 +101,12 @@ class Corpus:
 
     def rounds(self, first):
         """Four rounds of 20: the first lines of a random draw, then three of suggestions."""
-        texts, labelled = [row["text"] for row in read(self.train)], list(range(first, first + 20))
+        pool = [Document("", row["text"], (), {}) for row in read(self.train)]
+        labelled = list(range(first, first + 20))
         while len(labelled) < 80:
             data = {"train": self.labelling(labelled)}
             labelled += choose(
-                textmine.train({"data": data, "tokenizer": self.tokenizer}), texts, 20
+                textmine.train({"data": data, "tokenizer": self.tokenizer}), pool, 20
             )
         return self.measure(file=self.labelling(labelled))
 

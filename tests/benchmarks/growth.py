@@ -6,6 +6,8 @@ import random
 from collections import defaultdict
 from datetime import datetime, timedelta
 
+from textmine.toolkit import write_rows
+
 
 def documents(path):
     with (gzip.open if str(path).endswith(".gz") else open)(path, "rt", encoding="utf-8") as file:
@@ -44,7 +46,6 @@ def ten_times(data, folder, corpus, part):
 
 def subdivided(data, folder, corpus, parts):
     """The training file with each label cut into that many by the text's length, and a sheet."""
-    import textmine
 
     rows = documents(data / "corpora" / f"{corpus}.train.jsonl.gz")
     keywords = defaultdict(set)
@@ -52,7 +53,7 @@ def subdivided(data, folder, corpus, parts):
         row["labels"] = [label := f"{row['labels'][0]}-{len(row['text']) % parts}"]
         keywords[label].add(max(row["text"].split()[-20:] or [label], key=len))
     sheet = [{"label": k, "keywords": sorted(words)[:3]} for k, words in keywords.items()]
-    textmine.write_rows([sheet], path := folder / f"{corpus}-{parts}.csv")
+    write_rows([sheet], path := folder / f"{corpus}-{parts}.csv")
     return write(folder / f"{corpus}-{parts}.jsonl", rows), path
 
 

@@ -118,13 +118,13 @@ def tomotopy_llda_english(train, test):
 
 def textmine_llda_english(train, test):
     from textmine.evaluation.experiment import Experiment
-    from textmine.recipe.schema import Recipe
+    from textmine.recipe.loading import load_project
 
     recipe = {"tokenizer": "english", "model": "llda", "metrics": ["precision@1"]}
-    experiment = Experiment(Recipe.load({"data": {"train": train, "test": test}, **recipe}))
-    experiment.run()  # Loads the kernels.
-    run = experiment.run()[0]["runs"][0]
-    return {**run["seconds"], "accuracy": run["metrics"]["precision@1"]}
+    project = load_project({"data": {"train": train, "test": test}, **recipe})
+    Experiment(project)  # Loads the kernels.
+    run = Experiment(project).results.runs[0]
+    return {**vars(run.seconds), "accuracy": run.metrics["precision@1"]}
 
 
 def _time_counting(count, train, test):
@@ -225,15 +225,16 @@ def teseo_keywords(train, teseo, concepts):
     from pathlib import Path
 
     import textmine
+    from textmine.toolkit import Layout, read_rows, write_rows
 
     texts = column(documents(train), "text") * 30
     with tempfile.TemporaryDirectory() as folder:
         sheet = Path(folder, "teseo.csv")
         command = ["-m", "textmine", "ontology", teseo, "--scheme", "tes", "-o", sheet]
         subprocess.run([sys.executable, *command], check=True, capture_output=True)
-        rows = [row for _, row in textmine.read_rows(sheet, textmine.Layout(["label"]))]
+        rows = [row for _, row in read_rows(sheet, Layout(["label"]))]
         kept = rows[: int(concepts)]
-        textmine.write_rows([kept if kept == rows else [r | {"parent": ""} for r in kept]], sheet)
+        write_rows([kept if kept == rows else [r | {"parent": ""} for r in kept]], sheet)
         recipe = {"ontology": {"path": sheet}, "tokenizer": "italian"}
         textmine.train(recipe).predict(texts[:20])
         start = perf_counter()
@@ -242,13 +243,15 @@ def teseo_keywords(train, teseo, concepts):
 
 
 def _newsgroups(train):
-    from textmine.recipe.schema import Recipe
-    from textmine.training.dataset import Dataset
+    from textmine.recipe.loading import load_project
+    from textmine.training.dataset import DatasetReader
     from textmine.training.trainer import Trainer
 
-    recipe = Recipe.load({"data": {"train": train}, "tokenizer": "english", "model": "dcm"})
-    dataset = Dataset(recipe, ["train"], recipe.model.needs)
-    return recipe, Trainer(recipe, dataset, dataset.train, dataset.unlabelled, recipe.model.needs)
+    project = load_project({"data": {"train": train}, "tokenizer": "english", "model": "dcm"})
+    needs = project.recipe.model.needs
+    dataset = DatasetReader(project, needs).read(["train"])
+    labels = dataset.labels
+    return project.recipe, Trainer(project, dataset, labels.train, labels.unlabelled, needs)
 
 
 def textmine_dcm(train, test):
@@ -288,12 +291,14 @@ def reading(train, extension):
     from textmine.corpus.corpus import Corpus
     from textmine.corpus.documents import Columns
     from textmine.corpus.sources import find_sources
+    from textmine.recipe.registry import Registry
     from textmine.toolkit import write_rows
 
+    readers = Registry().components("reader")
     with tempfile.TemporaryDirectory() as folder:
         write_rows([documents(train)], path := Path(folder, f"corpus.{extension}"))
         start = perf_counter()
-        for _ in Corpus(find_sources([path]), Columns(), "zh", labelled=True).batches():
+        for _ in Corpus(find_sources([path]), Columns(), readers, "zh", labelled=True).batches():
             pass
     return {"read": perf_counter() - start}
 
@@ -336,7 +341,7 @@ def textmine_ontology(path):
     from textmine.taxonomy.ontology import Ontology
 
     registry, start = Registry(), perf_counter()
-    Ontology(path=Path(path)).load(registry, "en")
+    Ontology(path=Path(path)).load(registry.components("ontology"), "en")
     return {"load": perf_counter() - start}
 
 

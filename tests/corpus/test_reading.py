@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas
 import pytest
 
-from support import data_file, write_jsonl
+from support import READERS, data_file, write_jsonl
 from textmine import TextmineError
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
@@ -20,7 +20,9 @@ SEMICOLONS = 'id;text;labels\n007;"Perché la città,\nè già così";NA\n8;più
 
 
 def read(*paths, language="it", **columns):
-    corpus = Corpus(find_sources(map(Path, paths)), Columns(**columns), language, labelled=True)
+    corpus = Corpus(
+        find_sources(map(Path, paths)), Columns(**columns), READERS, language, labelled=True
+    )
     return [(d.id, d.text, list(d.labels)) for d in corpus]
 
 
@@ -161,7 +163,7 @@ def test_workbooks(folder, name, engine):
 
 def test_one_column_needs_no_quotation_marks(folder):
     Path("a.csv").write_text('text\nyes, and no; maybe\n""\n\n"a, b"\n')
-    corpus = Corpus(find_sources([Path("a.csv")]), Columns())
+    corpus = Corpus(find_sources([Path("a.csv")]), Columns(), READERS)
     assert [document.text for document in corpus] == ["yes, and no; maybe", "", "a, b"]
 
 

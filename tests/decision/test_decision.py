@@ -54,7 +54,7 @@ def test_folds_hold_each_labelled_document_out_once_with_its_copies():
     pair = Pair(model=component("model", "llda"), classifier=component("classifier", "llda-c"))
     part = given.folds.parts[0]
     alone = pair.fitted(given.rows(np.setdiff1d(range(120), part))).score(given.features[part])
-    np.testing.assert_allclose(given.folds.scores(pair)[: len(part)], alone)
+    np.testing.assert_allclose(pair.held_out_scores(given)[: len(part)], alone)
 
 
 @pytest.mark.parametrize(

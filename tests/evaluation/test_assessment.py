@@ -129,7 +129,7 @@ def test_split_by_date_never_sees_the_future(folder):
         "36 documents from 2026-03-13 on, after training on the 72" in printed
         and "of the test: 2" in printed
     )
-    assert "w3" in textmine.load("output/model.textmine").vocabulary_.terms_
+    assert "w3" in textmine.load("output/model.textmine").featurizers_.terms.vocabulary_.terms_
     with pytest.raises(TextmineError, match=r"split_by.*Available: Date"):
         cli("run", "recipe.yaml", "--set", "evaluate.split_by=data")
     with pytest.raises(TextmineError, match="not a date"):

@@ -5,16 +5,15 @@ from hypothesis import strategies as st
 from scipy.stats import t
 
 import textmine
-from support import NEWS, cli, noisy_rows, write_csv
-from textmine.evaluation.experiment import Experiment
-from textmine.evaluation.splits import shuffled, split
-from textmine.recipe.schema import Recipe
+from support import NEWS, cli, experiment, noisy_rows, write_csv
+from textmine.evaluation.splits import split
+from textmine.models.folds import shuffled
 from textmine_llda import LabeledLda
 
 
 def run(data=None, **recipe):
     data = {"train": "news.csv", **(data or {})}
-    return Experiment(Recipe.load({"data": data, "tokenizer": "english", **recipe})).run()
+    return experiment({"data": data, "tokenizer": "english", **recipe})
 
 
 @given(st.lists(st.integers(0, 9), min_size=2), st.floats(0.01, 0.99), st.integers(0, 99))
@@ -44,7 +43,7 @@ def test_a_test_file(folder):
     assert "only in the test data: weather" in notes
     assert "copy of a training document's: 1" in notes
     assert "Test documents without a label, left out: 1" in notes
-    assert "rain" not in pipeline.vocabulary_.terms_
+    assert "rain" not in pipeline.featurizers_.terms.vocabulary_.terms_
     assert pipeline.labels_ == ["health", "money", "sport"]
 
 

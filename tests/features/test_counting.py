@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -7,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from support import features, tokenizer, topical_counts
-from textmine import Tfidf
-from textmine.features.characters import count_grams
+from textmine import Documents, Features, Tfidf
+from textmine.features.characters import Characters
 from textmine.features.counting import TermCounter
 from textmine.features.shelf import Shelf
 from textmine.features.stack import RowStack
@@ -38,8 +39,8 @@ def test_counts_equal_scikit_learns_by_either_path(train, test):
     assert vocabulary.terms_ == list(oracle.get_feature_names_out())
     expected = oracle.transform(test).toarray()
     for found in (
-        counts.select(np.arange(len(test)), columns, len(terms)),
-        vocabulary.count(ENGLISH.tokenize(test)),
+        counts.select(np.arange(len(test)), columns, len(terms)).load(),
+        Features(*vocabulary.count(ENGLISH.tokenize(test))),
     ):
         assert found.terms.has_canonical_format
         assert (found.terms.toarray() == expected).all()
@@ -77,7 +78,8 @@ def test_tfidf_equals_scikit_learns():
 
 @given(st.lists(st.text("abÈè \n中", max_size=14), min_size=1, max_size=4), st.booleans())
 def test_character_grams_equal_a_plain_count(texts, spaced):
-    counts = count_grams(ENGLISH.tokenize(texts), "characters", spaced)
+    language = SimpleNamespace(spaced=spaced)
+    counts = Characters().extract(Documents(texts, language, ENGLISH.tokenize(texts), {}))
     plain = [re.sub(r"\s+", " ", f" {text.lower()} ") for text in texts]
     grams = [
         Counter(

@@ -18,7 +18,7 @@ def test_a_shelf_reads_as_the_matrix_would(monkeypatch, rows, columns, room):
     for part in np.array_split(COUNTS, 9):
         kept.add(features(part).terms)
     expected = COUNTS[rows][:, columns]
-    found = kept.close().select(np.arange(40), columns, 12)[rows]
+    found = shelf.Shelved.of(kept.close().select(np.arange(40), columns, 12))[rows]
     labels = features(np.eye(2)[rows % 2]).terms
     (sums,) = found.summed(lambda terms, own: ((own.T @ terms).toarray(),), labels)
     assert (sums == labels.T @ expected).all()
@@ -39,10 +39,10 @@ def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
         "vocabulary": {"max_terms": 60},
     }
     monkeypatch.setattr("textmine.models.folds._SMALL_ENTRIES", 100)
-    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Shelved.loaded.func
+    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
     monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 25)
     monkeypatch.setattr(shelf, "IN_MEMORY", 100)
     monkeypatch.setattr(shelf, "_PART", 200)
-    monkeypatch.setattr(shelf.Shelved.loaded, "func", lambda f: sizes.append(len(f)) or load(f))
+    monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
     assert textmine.train(recipe).fingerprint == expected
     assert max(sizes) == 600 if whole else max(sizes) < 130  # Only what is held out.

@@ -27,8 +27,8 @@ from textmine import TextmineError
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
 from textmine.corpus.sources import find_sources
+from textmine.recipe.loading import load_project
 from textmine.recipe.registry import Registry
-from textmine.recipe.schema import Recipe
 from textmine.taxonomy.ontology import Ontology
 
 MODELS = sorted((Path(__file__).parent.parent / "stored").glob("format-*/*.textmine"))
@@ -117,19 +117,25 @@ def splitter(data):
 
 def recipe(data):
     with suppress(TextmineError):
-        Recipe.load(_file("recipe.yaml", _edited(RECIPE, data))).settings()
+        load_project(_file("recipe.yaml", _edited(RECIPE, data))).settings()
 
 
 def owl_xml(data):
     with suppress(TextmineError):
-        Ontology(path=_file("o.owl", _edited(OWL_XML, data))).load(_registry())
+        Ontology(path=_file("o.owl", _edited(OWL_XML, data))).load(
+            _registry().components("ontology")
+        )
 
 
 def table(data):
     for name in ("a.csv", "a.tsv", "a.json", "a.dat"):
         with suppress(TextmineError):
             content = _edited(TABLE, data).split(b"\n", len(data) % 6)[-1]
-            list(Corpus(find_sources([_file(name, content)]), Columns(), labelled=True))
+            sources, readers = (
+                find_sources([_file(name, content)]),
+                _registry().components("reader"),
+            )
+            list(Corpus(sources, Columns(), readers, labelled=True))
 
 
 def model(data):

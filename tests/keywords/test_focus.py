@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import textmine
 from support import NEWS, cli, json_lines, tokenizer, write_csv
 from textmine.corpus.markup import html_text, origins
-from textmine.keywords.focus import UNMENTIONED, Focus, Passages
+from textmine.keywords.focus import Focus, Passages
+from textmine.pipeline.prediction import Silence
 
 
 def kept(text, keywords=("Acme",), language="english", neighbours=1):
@@ -76,7 +77,7 @@ def test_a_model_reads_only_the_passages(folder, model):
     assert whole.predict([STORY])[0]["labels"] == ["money"]
     ours, other = focused.predict([STORY, "The bank and the loan"])
     assert ours == whole.predict(["Acme hired a coach. Two goals. Three."])[0]
-    assert (other["labels"], other["note"]) == ([], UNMENTIONED)
+    assert (other["labels"], other["note"]) == ([], Silence.UNMENTIONED.value)
     found = focused.explain(STORY)
     assert {STORY[slice(*r["spans"][0])] for r in found["for"]} >= {"coach", "goals"}
     assert focused.explain("The bank", "money")["for"] == []
@@ -87,12 +88,12 @@ def test_training_and_testing_read_the_passages_too(folder):
     write_csv("news.csv", [("text", "labels"), *rows, ("An unmentioned goal", "sport")])
     write_csv("test.csv", [("text", "labels"), (STORY, "sport"), ("A goal", "sport")])
     printed = cli("run", "recipe.yaml", "--set", "focus=[Acme]", "--set", "data.test=test.csv")
-    assert "read whole: 1" in printed and "counted as wrong: 1" in printed
+    assert "read whole: 1" in printed and "given no label: 1" in printed
     assert (
         json.loads(Path("output/results.json").read_bytes())["runs"][0]["metrics"]["accuracy"]
         == 0.5
     )
-    terms = textmine.load("output/model.textmine").vocabulary_.terms_
+    terms = textmine.load("output/model.textmine").featurizers_.terms.vocabulary_.terms_
     assert "nois" not in terms and "unment" in terms
 
 

@@ -115,6 +115,6 @@ def test_another_decision_shares_the_matchers_but_not_the_fingerprint():
     pipeline = textmine.train({"ontology": "news", "tokenizer": "english", "focus": "Acme"})
     assert pipeline.predict(["Acme plays football"])[0]["labels"]
     fingerprint, other = pipeline.fingerprint, pipeline.with_decision(threshold=1)
-    assert other._matcher is pipeline._matcher and other.passages is pipeline.passages
+    assert other.featurizers_ is pipeline.featurizers_ and other.passages is pipeline.passages
     assert other.predict(["Acme plays football"])[0]["labels"] == []
     assert other.fingerprint != fingerprint

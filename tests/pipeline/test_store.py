@@ -51,6 +51,10 @@ def test_truncated(model):
         textmine.load(model)
 
 
+def vocabulary(manifest):
+    return manifest["state"]["featurizers_"]["state"]["members_"]["terms"]["state"]["vocabulary_"]
+
+
 def indices_file(manifest):
     return manifest["state"]["pair_"]["state"]["model_"]["state"]["counts_"]["arrays"][1]["file"]
 
@@ -58,14 +62,14 @@ def indices_file(manifest):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m, _: m.update(format=2), "newer model format 2"),
+        (lambda m, _: m.update(format=99), "newer model format 99"),
         (
             lambda m, _: m["state"]["pair_"]["state"]["model_"].update(name="gone", plugin="acme"),
             "needs the plugin acme",
         ),
         (lambda m, _: m["state"]["pair_"]["state"]["model_"]["state"].update(fit=1), "damaged"),
         (lambda m, _: m["labels"].pop(), "damaged"),
-        (lambda m, _: m["state"]["vocabulary_"]["state"]["terms_"].append("zz"), "damaged"),
+        (lambda m, _: vocabulary(m)["state"]["terms_"].append("zz"), "damaged"),
         (lambda m, files: files.update({"0.npy": npy(np.array([print]))}), "damaged"),
         (
             lambda m, f: f.update(

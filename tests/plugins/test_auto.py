@@ -7,6 +7,7 @@ import pytest
 
 import textmine
 from support import cli, noisy_rows, write_csv
+from textmine.toolkit import write_rows
 
 NOISE = """
 import numpy as np
@@ -94,7 +95,7 @@ def test_suggestions_are_a_sheet_to_train_on(folder, name):
     assert list(sheet[0]) == ["id", "body", "tag", "suggested", "outlet"]
     assert len({row["body"] for row in sheet} - dict(rows[:20]).keys()) == len(sheet) == 15
     assert not any(row["tag"] for row in sheet)
-    textmine.write_rows([[row | {"tag": dict(rows)[row["body"]]} for row in sheet]], Path(name))
+    write_rows([[row | {"tag": dict(rows)[row["body"]]} for row in sheet]], Path(name))
     cli("train", "recipe.yaml", "--set", f"data.train=[news.csv, {name}]")
     assert len(textmine.load("model.textmine").labelled_) == 35
     assert (

@@ -13,10 +13,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import textmine
 from generated import accuracy, one_keyword_each, topical_rows, train, unlabelled
-from support import ROOT, cli, component, features, topical_counts, training, write_csv
+from support import ROOT, cli, component, experiment, features, topical_counts, training, write_csv
 from textmine import Outcome
-from textmine.evaluation.experiment import Experiment
-from textmine.recipe.schema import Recipe
 from textmine.toolkit import indicator
 from textmine_dcm import Dcm
 from textmine_dcm.histograms import Histograms, tally_all
@@ -248,8 +246,9 @@ def test_an_unfinished_fit_says_so(caplog):
 def test_seven_classifiers_share_a_fit_and_its_diagnostics(folder, monkeypatch):
     fits, fit = [], Dcm.fit
     monkeypatch.setattr(Dcm, "fit", lambda *arguments: fits.append(fit(*arguments)))
-    recipe = Recipe.load(ROOT / "docs/recipes/dcm.yaml", ["data={train: news.csv, test: news.csv}"])
-    runs = Experiment(recipe).run()[0]["runs"]
+    runs = experiment(ROOT / "docs/recipes/dcm.yaml", "data={train: news.csv, test: news.csv}")[0][
+        "runs"
+    ]
     assert ([run["classifier"] for run in runs], len(fits)) == (RULES, 1)
     table = runs[0]["diagnostics"][0]
     row = dict(zip(table["columns"], table["rows"][0], strict=True))

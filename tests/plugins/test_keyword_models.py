@@ -204,6 +204,6 @@ def test_a_cascade_falls_back_on_the_top_concept():
     )
     pipeline = train(model={"name": "cascade", "broad": "keywords", "narrow": "keywords"})
     assert np.isfinite(
-        pipeline.scores(pipeline.features(pipeline.tokenizer_.tokenize(["sport"])))
+        pipeline.scores(pipeline.features(pipeline.read(pipeline.bare(["sport"]))))
     ).all()
     assert labels(pipeline, "sport", "sport tee") == [["sport"], ["golf"]]

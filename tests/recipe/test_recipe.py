@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 
 from textmine import TextmineError
-from textmine.recipe.schema import Recipe
+from textmine.recipe.loading import load_project
 
 
 def load(text, *overrides):
     Path("r.yaml").write_text(f"data: {{train: news.csv}}\n{text}")
-    return Recipe.load("r.yaml", overrides)
+    return load_project("r.yaml", overrides)
 
 
 def test_types_come_from_the_options(folder):
@@ -16,7 +16,7 @@ def test_types_come_from_the_options(folder):
         "model: {name: llda, beta: 1e-3, alpha: ~}\n"
         "tokenizer: {name: english, stop_words: [no, on], stem: no}\n"
         "decision: {never: 04000000}\n"
-    )
+    ).recipe
     assert (recipe.model.beta, recipe.model.alpha) == (0.001, None)
     assert (recipe.tokenizer.stop_words, recipe.tokenizer.stem) == (["no", "on"], False)
     assert recipe.decision.never == ["04000000"]
@@ -27,13 +27,15 @@ def test_defaults_are_filled_in_and_load_again(folder):
     assert settings["tokenizer"]["name"] == "english"
     assert settings["compare"][0]["classifier"]["name"] == "llda-c"
     assert settings["data"]["train"] == ["news.csv"]
-    assert Recipe.load(settings).settings() == settings
+    assert load_project(settings).settings() == settings
 
 
 def test_paths_are_relative_to_the_recipe_but_overrides_to_the_user(folder, monkeypatch):
     (folder / "other").mkdir()
     monkeypatch.chdir("other")
-    recipe = Recipe.load("../recipe.yaml", ["data.test=t.csv", "model=llda", "model.beta=2"])
+    recipe = load_project(
+        "../recipe.yaml", ["data.test=t.csv", "model=llda", "model.beta=2"]
+    ).recipe
     assert recipe.data.train[0].samefile(folder / "news.csv")
     assert recipe.data.test == [folder / "other" / "t.csv"]
     assert recipe.model.beta == 2
@@ -83,5 +85,5 @@ def test_recipes_as_people_save_them(folder):
         Path("r.yaml").write_text(
             "# perché è così\r\ndata:\r\n\xa0\xa0train: data\\città.csv\r\nmodel: “svm”", encoding
         )
-        recipe = Recipe.load("r.yaml")
+        recipe = load_project("r.yaml").recipe
         assert (recipe.data.train[0].is_file(), recipe.model.name) == (True, "svm")

@@ -9,7 +9,7 @@ import pytest
 import textmine
 from support import NEWS, cli, json_lines, write_csv, write_jsonl
 from textmine import TextmineError
-from textmine.keywords.focus import UNMENTIONED
+from textmine.pipeline.prediction import Silence
 from textmine.reports.summary.stories import signatures, stories
 from textmine.toolkit import write_rows
 
@@ -29,7 +29,7 @@ def predictions(count):
             "date": f"{chance.randint(1, 28)}/{chance.choice([1, 2, 5])}/2026",
             "outlet": chance.choice(["One", "One", "one ", "=Two", ""]),
             "tone": chance.sample(["good", "bad"], chance.randint(1, 2)),
-        } | ({"note": UNMENTIONED} if not labels and number % 2 else {})
+        } | ({"note": Silence.UNMENTIONED.value} if not labels and number % 2 else {})
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "csv", "xlsx", "parquet", "json", "tsv.gz"])
@@ -97,7 +97,7 @@ def test_mistakes(folder):
 
 
 def test_nothing_in_focus_is_an_error(folder):
-    write_jsonl("p.jsonl", [{"labels": [], "note": UNMENTIONED}])
+    write_jsonl("p.jsonl", [{"labels": [], "note": Silence.UNMENTIONED.value}])
     with pytest.raises(TextmineError, match="mentions the focus"):
         sheet("p.jsonl", "-o", "s.html")
 

@@ -8,10 +8,21 @@ import pytest
 from scipy.sparse import csr_array
 
 from support import cli
-from textmine import Concept, Metric, Model, OntologyLoader, TextmineError, Token, Tokenizer
+from textmine import (
+    Concept,
+    Featurizer,
+    Metric,
+    Model,
+    OntologyLoader,
+    Reader,
+    TextmineError,
+    Token,
+    Tokenizer,
+)
 from textmine.recipe.hookspecs import HOOKS
 from textmine.recipe.registry import Registry
 from textmine.testing import check
+from textmine.toolkit import write_rows
 
 # The spacy tokenizer needs an installed pipeline, and is checked beside its other tests.
 BUNDLED = [cls for kind in HOOKS for cls in Registry().components(kind) if cls.name != "spacy"]
@@ -20,10 +31,18 @@ BUNDLED = [cls for kind in HOOKS for cls in Registry().components(kind) if cls.n
 @pytest.mark.parametrize("cls", BUNDLED, ids=lambda cls: cls.name)
 def test_every_bundled_component_conforms(cls, folder):
     Path("k.csv").write_text("label,keywords,parent\na,b,c\n")
+    rows = [{"text": "A goal", "labels": "sport"}]
+    for name in ("a.csv", "a.json", "a.xlsx", "a.parquet"):
+        write_rows([rows], Path(name))
+    Path("a.txt").write_text("__label__sport A goal\t<urn:sport>\n")
     more = {
         "snowball": {"language": "fi"},
         "sheet": {"sample": Path("k.csv")},
         "rdf": {"sample": getattr(cls, "bundled", {}).get("news")},
+        "columns": {"columns": ["price"]},
+        "workbook": {"sample": Path("a.xlsx")},
+        **{name: {"sample": Path(f"a.{name}")} for name in ("csv", "json", "parquet")},
+        **{name: {"sample": Path("a.txt")} for name in ("text", "annif", "fasttext")},
     }
     assert check(cls, **more.get(cls.name, {})) is None
 
@@ -57,6 +76,11 @@ def fit_without_state(self, training):
 def score_in_place(self, features):
     features.terms.data *= 2
     return Sums.score(self, features)
+
+
+def learn_in_extract(self, documents):
+    self.longest_ = max(map(len, documents.texts))
+    return [[len(text)] for text in documents.texts]
 
 
 TICKS = count()
@@ -97,6 +121,17 @@ def by_batch(self, texts):
         (broken(Metric, measure=lambda s, o: next(TICKS)), "determinism"),
         (broken(Metric, measure=lambda s, o: o.scores[0, 0]), "batch independence"),
         (broken(Metric, measure=lambda s, o: 1 / int(o.chosen.sum())), "empty documents"),
+        (broken(Metric, weighted=True, measure=lambda s, o: o.right.mean()), "weights"),
+        (broken(Featurizer, extract=lambda s, d: [[1]]), "shapes"),
+        (broken(Featurizer, extract=lambda s, d: [t.split() for t in d.texts]), "shapes"),
+        (broken(Featurizer, extract=lambda s, d: [[len(d)]] * len(d)), "batch independence"),
+        (broken(Featurizer, extract=learn_in_extract), "learning"),
+        (broken(Featurizer, extract=lambda s, d: [[1 / len(t)] for t in d.texts]), "shapes"),
+        (broken(Reader, suffixes=".a"), "suffixes"),
+        (broken(Reader, read=lambda s, f: [{"body": "a"}]), "read"),
+        (broken(Reader, read=lambda s, f: [{"text": str(next(TICKS))}]), "determinism"),
+        (broken(Reader, read=lambda s, f: [{"text": f.path.read_text()}]), "packed files"),
+        (broken(Reader, read=lambda s, f: [{"text": "".join(f.lines()).split()[0]}]), "bad files"),
         (broken(OntologyLoader, suffixes=("txt",)), "suffixes"),
         (
             broken(OntologyLoader, suffixes=(".a",), load=lambda *_: [Concept("a"), Concept("a")]),
@@ -114,9 +149,11 @@ def by_batch(self, texts):
         ),
     ],
 )
-def test_each_check_catches_its_fault(cls, fault):
+def test_each_check_catches_its_fault(cls, fault, folder):
+    Path("x.a").write_text("A goal")
+    sample = None if cls.kind == "featurizer" else Path("x.a")
     with pytest.raises(AssertionError, match=fault):
-        check(cls, sample=Path("x.a"))
+        check(cls, sample=sample)
 
 
 @pytest.mark.parametrize("kind", HOOKS)

@@ -19,6 +19,8 @@ else:
 Sparse: TypeAlias = Any
 """A `scipy.sparse.csr_array`."""
 
+_TINY = 1e-30
+
 
 def sparse(data: Array, indices: Array, indptr: Array, width: int) -> Sparse:
     """A CSR matrix from arrays that are known to be right, with indices of one type.
@@ -64,6 +66,18 @@ def document_counts(matrix: Sparse) -> Array:
     return counts
 
 
+def row_sizes(matrix: Sparse) -> Array:
+    """How many entries each row has."""
+    return matrix.indptr[1:] - matrix.indptr[:-1]
+
+
+def softmax(logits: Array) -> Array:
+    """Rows that sum to 1, or to 0 where all of a row is minus infinity."""
+    peak = logits.max(axis=1, keepdims=True, initial=-1 / _TINY)
+    shares = np.exp(logits - peak)
+    return shares / np.maximum(shares.sum(axis=1, keepdims=True), _TINY)
+
+
 def grown(array: Array, size: int) -> Array:
     """A longer copy. The rest is left unset, and takes no memory until it is written."""
     result = np.empty((size, *array.shape[1:]), array.dtype)
@@ -75,12 +89,3 @@ def release_memory() -> None:
     """Hand freed memory back to the system. glibc would keep what each finished thread used."""
     with suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def keep_freed_memory() -> None:
-    """Dask has glibc hand back every batch's arrays, and faulting them in again is a fifth of the
-    time. This restores about what glibc would choose by itself.
-    """
-    with suppress(AttributeError, OSError, TypeError):
-        for setting, size in (-1, 1 << 26), (-3, 1 << 25):  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD
-            ctypes.CDLL(None).mallopt(setting, size)

@@ -6,7 +6,6 @@ import logging
 import pickle
 import re
 import signal
-import sys
 import uuid
 import warnings
 from collections import deque
@@ -20,14 +19,26 @@ from pathlib import Path
 from threading import Lock, current_thread, main_thread
 from typing import Any
 
-from .. import __version__
-from ..recipe.registry import LOCAL_PREFIX, import_file
-from .arrays import keep_freed_memory
 from .errors import TextmineError
 from .parallel import as_worker, workers
+from .plugin_files import import_file, imported_files
+from .version import VERSION
 
+_CONNECT_SECONDS = 15
 _WAIT_SECONDS = 60
+"""For a first worker to join."""
 _MERGED = 8
+"""The results that one task merges."""
+_TASKS_AHEAD = 3
+"""For each thread. More would hold more results in memory, and fewer leave workers idle."""
+_LOOPBACK = re.compile(r"(\w+://)?(local|localhost|127\.0\.0\.1)(:\d+)?")
+_LOCAL_SETTINGS = {
+    # A profiler's thread in each worker would compete for the GIL.
+    "distributed.worker.profile.enabled": False,
+    # With Dask's own value glibc hands back every batch's arrays, which costs a fifth of the time.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 26,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+}
 
 
 class Cluster:
@@ -82,12 +93,12 @@ class Cluster:
         """The first argument may be a future. The others are packed, or Dask would search them."""
         from distributed import Future
 
-        held = arguments[: isinstance(arguments[0], Future)]
+        held = arguments[:1] if isinstance(arguments[0], Future) else ()
         packed = pickle.dumps(arguments[len(held) :], 5)
         return self._client.submit(_call, job, packed, *held, pure=False)
 
     def _started(self, tasks: Iterator[list[Any]]) -> deque[list[Any]]:
-        return deque(islice(tasks, 3 * self.threads))
+        return deque(islice(tasks, _TASKS_AHEAD * self.threads))
 
     def _results(
         self, pending: deque[list[Any]], tasks: Iterator[list[Any]], job: str = ""
@@ -138,14 +149,11 @@ class _Job:
         import cloudpickle
 
         self._packed = cloudpickle.dumps(function)
-        modules = [module for name, module in sys.modules.items() if name.startswith(LOCAL_PREFIX)]
-        paths = [Path(module.__file__ or "") for module in modules]
-        self._files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+        self._files = {path.name: path.read_bytes() for path in imported_files()}
 
     def function(self, worker: Any) -> Callable[..., Any]:
         with _unpacking:
             if not hasattr(self, "_function"):
-                keep_freed_memory()
                 try:
                     for name, source in self._files.items():
                         (path := Path(worker.local_directory, name)).write_bytes(source)
@@ -205,12 +213,9 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         warnings.filterwarnings("ignore", module="distributed")
         target: Any = scheduler
         # Elsewhere the workers may be out of reach, so results come through the scheduler.
-        direct = (
-            re.fullmatch(r"(\w+://)?(local|localhost|127\.0\.0\.1)(:\d+)?", scheduler) is not None
-        )
+        direct = _LOOPBACK.fullmatch(scheduler) is not None
         if scheduler == "local":
-            # A profiler's thread in each worker would compete for the GIL.
-            stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+            stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
             with _uninterrupted():
                 target = stack.enter_context(
                     distributed.LocalCluster(
@@ -226,7 +231,7 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
         try:
             client = stack.enter_context(
                 distributed.Client(
-                    target, set_as_default=False, timeout=15, direct_to_workers=direct
+                    target, set_as_default=False, timeout=_CONNECT_SECONDS, direct_to_workers=direct
                 )
             )
         except (OSError, ValueError) as error:
@@ -265,7 +270,7 @@ def _check_workers(client: Any, scheduler: str) -> None:
     except TimeoutError:
         raise TextmineError(f"{scheduler} has no worker. Start some with `dask worker`.") from None
     for address, (name, found) in client.run(version).items():
-        if found != f"textmine {__version__}":
+        if found != f"textmine {VERSION}":
             raise TextmineError(
-                f"The worker {name} at {address} has {found}. Install textmine {__version__} there."
+                f"The worker {name} at {address} has {found}. Install textmine {VERSION} there."
             )

@@ -1,72 +1,16 @@
-"""What all components share: typed options, and state that can be saved."""
+"""What all components share: options, and state that a model file can hold."""
 
 from __future__ import annotations
 
-import copy
 import inspect
-import sys
 from functools import cached_property
-from pathlib import Path
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, ClassVar, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar
 
-REQUIRED: Any = object()
-_WORDS = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "text",
-    Path: "a path",
-    NoneType: "nothing",
-}
+from .options import Options, options_of
+from .plugin_files import owner_of
 
-
-class Option(NamedTuple):
-    default: Any
-    description: str = ""
-    limits: dict[str, Any] = {}
-    type: Any = None
-
-
-def option(default: Any = REQUIRED, description: str = "", **limits: float) -> Any:
-    """Describe an option. The limits are `gt`, `ge`, `lt` and `le`."""
-    return Option(default, description, limits)
-
-
-class Options:
-    """An object whose annotated attributes are its options.
-
-    Names that start or end with an underscore, and class variables, are not options.
-    """
-
-    def __init__(self, **values: Any) -> None:
-        self.given = set(values)
-        """The options that were not left to their defaults."""
-        for name, spec in options_of(type(self)).items():
-            if name in values:
-                setattr(self, name, values.pop(name))
-            elif spec.default is REQUIRED:
-                raise TypeError(f"{type(self).__name__} needs the option {name!r}")
-            else:
-                setattr(self, name, copy.deepcopy(spec.default))
-        if values:
-            raise TypeError(f"{type(self).__name__} has no option {next(iter(values))!r}")
-
-    def __repr__(self) -> str:
-        values = (f"{name}={getattr(self, name)!r}" for name in options_of(type(self)))
-        return f"{type(self).__name__}({', '.join(values)})"
-
-    @classmethod
-    def expand(cls, value: Any) -> Any:
-        """The mapping of options that a recipe's shorthand stands for."""
-        return value
-
-    def check(self) -> None:
-        """Raise `ValueError` if the options do not go together. Reads no data."""
-
-
-PARTS: dict[str, type[Component]] = {}
-"""By name, the components of no hook's kind, such as TF-IDF, that imported code has defined."""
+_parts: dict[tuple[str, str], type[Component]] = {}
+"""Every component that imported code has defined, by its plugin and its name there."""
 
 
 class Component(Options):
@@ -76,101 +20,52 @@ class Component(Options):
     values, NumPy arrays, sparse matrices, other components, and lists and dicts of these.
     """
 
-    kind: ClassVar[str] = "part"
     name: ClassVar[str]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Copies and pickles leave out cached properties, which are made again when needed."""
-        cls = type(self)
-        return {
-            k: v
-            for k, v in vars(self).items()
-            if not isinstance(getattr(cls, k, None), cached_property)
-        }
+    state_version: ClassVar[int] = 1
+    """Raise it when an option or a part of the state is added, renamed or changes its meaning."""
 
     def __init_subclass__(cls) -> None:
-        if cls.kind == "part" and "name" in vars(cls):
-            PARTS[cls.name] = cls
+        _parts[part_key(cls)] = cls
+
+    def __getstate__(self) -> dict[str, Any]:
+        return without_cached(self)
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        """Change what `version` saved, in place, into what the version after it would have."""
+        raise NotImplementedError
 
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if is_state(name)}
+
+    def strays(self) -> list[str]:
+        """The attributes that saving loses, unless the class annotates them as private."""
+        cls = type(self)
+        annotated = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
+        expected = {"given", *options_of(cls), *(n for n in annotated if n.startswith("_"))}
+        return [n for n in without_cached(self) if not is_state(n) and n not in expected]
 
 
 def is_state(name: str) -> bool:
     return name.endswith("_") and not name.startswith("_")
 
 
-def options_of(cls: type) -> dict[str, Option]:
-    """A class's options by name, those of its bases first."""
-    if "_options" not in vars(cls):
-        cls._options = _collect(cls)  # type: ignore[attr-defined]
-    return vars(cls)["_options"]
+def without_cached(instance: object) -> dict[str, Any]:
+    """What a copy or a pickle takes along. Cached properties are made again when needed."""
+    cls = type(instance)
+    return {
+        name: value
+        for name, value in vars(instance).items()
+        if not isinstance(getattr(cls, name, None), cached_property)
+    }
 
 
-def _collect(cls: type) -> dict[str, Option]:
-    found: dict[str, Option] = {}
-    constants = set()
-    for base in reversed(cls.__mro__):
-        for name, annotation in inspect.get_annotations(base).items():
-            if "ClassVar" in str(annotation):
-                constants.add(name)
-            if name in constants or name.startswith("_") or name.endswith("_"):
-                continue
-            # One at a time: the annotations of state may name types that are not imported.
-            holder: Any = SimpleNamespace(__annotations__={name: annotation})
-            scope = vars(sys.modules[base.__module__])
-            found[name] = Option(REQUIRED, type=get_type_hints(holder, scope)[name])
-        for name, value in vars(base).items():
-            if name in found:
-                known = found[name]
-                given = value if isinstance(value, Option) else known._replace(default=value)
-                found[name] = given._replace(type=known.type)
-    return found
+def part_key(cls: type[Component]) -> tuple[str, str]:
+    """A class's plugin, and its name there. A name is not inherited, as it is its parent's."""
+    name = vars(cls).get("name") if cls.kind == "part" else None
+    return owner_of(cls.__module__), name or cls.__qualname__
 
 
-def settings(value: Any, folder: Path | None = None) -> Any:
-    """Options as a recipe in `folder` would spell them, with every default filled in.
-
-    Without a folder, a path is cut down to its last part: a model file goes to other people.
-    """
-    if isinstance(value, Options):
-        named = isinstance(value, Component) and value.kind != "part"
-        return ({"name": value.name} if named else {}) | {  # type: ignore[attr-defined]
-            name: settings(getattr(value, name), folder) for name in options_of(type(value))
-        }
-    if isinstance(value, list | tuple):
-        return [settings(item, folder) for item in value]
-    if isinstance(value, dict):
-        return {key: settings(item, folder) for key, item in value.items()}
-    if hasattr(value, "protocol"):  # A URL, which may hold a password or a signature.
-        return value.name.partition("?")[0]
-    if isinstance(value, Path):
-        if folder is None:
-            return value.name
-        return (value.relative_to(folder) if value.is_relative_to(folder) else value).as_posix()
-    return value
-
-
-def summary(cls: type) -> str:
-    """The first paragraph of a component's docstring, on one line."""
-    return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
-
-
-def describe(annotation: Any) -> str:
-    """A type, in a recipe author's words."""
-    if len(types := [t for t in alternatives(annotation) if t is not NoneType]) > 1:
-        return " or ".join(map(describe, types))
-    cls = types[0]
-    if getattr(cls, "name", None) == "pair":
-        return "a model"
-    if get_origin(cls) is Literal:
-        return " | ".join(map(str, get_args(cls)))
-    if get_origin(cls) is list:
-        return f"a list [{describe(get_args(cls)[0])}]"
-    if kind := getattr(cls, "kind", None):
-        return f"a {kind}" if kind != "part" else "a mapping"
-    return _WORDS.get(cls, "a mapping")
-
-
-def alternatives(annotation: Any) -> tuple[Any, ...]:
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+def parts_named(name: str) -> dict[str, type[Component]]:
+    """The classes with that name, by their plugins."""
+    return {plugin: cls for (plugin, own), cls in _parts.items() if own == name}

@@ -41,3 +41,6 @@ Html = Annotated[bool | None, Option("--html/--no-html", help="Whether the text 
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster, or `local` to start one.")
 ]
+ReaderName = Annotated[
+    str | None, Option("--reader", help="What reads the input, if its extension does not tell.")
+]

@@ -5,7 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..base.component import REQUIRED, Option, describe, options_of, summary
+from ..base.options import REQUIRED, Option, describe, options_of, summary
 from ..recipe.registry import Registry
 
 _HEADINGS = {"ontology": "Ontology loaders"}

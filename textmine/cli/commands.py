@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .. import __version__
+from ..base.version import VERSION
 from ..corpus.files import refuse_overwrite
 from .arguments import (
     AsJson,
@@ -30,7 +30,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"textmine {__version__}")
+        print(f"textmine {VERSION}")
         raise typer.Exit
 
 
@@ -71,10 +71,10 @@ def tokenize(
     """Show the terms of a text, without stop words."""
     from ..recipe.builder import Builder
     from ..recipe.registry import Registry
-    from ..recipe.source import Source
+    from ..recipe.written import Written
 
-    source = Source.parse(tokenizer, "--tokenizer")
-    built = Builder(source, Registry(plugins or ())).component("tokenizer", source.values, ())
+    written = Written.parse(tokenizer, "--tokenizer")
+    built = Builder(written, Registry(plugins or ())).component("tokenizer", written.values, ())
     built.prepare()
     terms = built.terms(text)
     print(json.dumps(terms, ensure_ascii=False) if as_json else " ".join(terms))
@@ -101,21 +101,18 @@ def ontology(
     from ..taxonomy.ontology import Ontology, loader_for
     from . import ontologies
 
-    registry = Registry(plugins or ())
-    taxonomy = Ontology(path=file, language=language, scheme=scheme, root=root, depth=depth).load(
-        registry
-    )
+    loaders = Registry(plugins or ()).components("ontology")
+    named = Ontology(path=file, language=language, scheme=scheme, root=root, depth=depth)
+    taxonomy = named.load(loaders)
     if output:
         refuse_overwrite(output, [file])
-        loader_for(output, registry).save(taxonomy, output)
+        loader_for(output, loaders).save(taxonomy, output)
     if as_json:
         print(json.dumps({"concepts": ontologies.concepts(taxonomy)}, ensure_ascii=False))
+    elif output:
+        print(f"Wrote {output}: {len(taxonomy):,} concepts")
     else:
-        print(
-            f"Wrote {output}: {len(taxonomy):,} concepts"
-            if output
-            else "\n".join(ontologies.tree(taxonomy))
-        )
+        print("\n".join(ontologies.tree(taxonomy)))
 
 
 @app.command()
@@ -149,7 +146,7 @@ def plugins(
 def new(
     name: Annotated[str, Argument(metavar="NAME", help="What recipes will call the component.")],
     kind: Annotated[
-        str, Option(help="model, tokenizer, classifier, metric or ontology.")
+        str, Option(help="model, reader, tokenizer, featurizer, classifier, metric or ontology.")
     ] = "model",
 ) -> None:
     """Write a plugin package that works as it stands, in a new folder here."""

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from ..base import progress
-from ..base.errors import TextmineError, printable
+from ..base.errors import TextmineError
 from ..corpus.files import refuse_overwrite, replacing
 from .arguments import (
     AsJson,
@@ -28,39 +28,33 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Evaluate and train: writes results.json, report.html and model.textmine."""
-    from ..recipe.schema import Recipe
+    from ..recipe.loading import load_project
 
-    recipe = Recipe.load(recipe_file, overrides or ())
+    project = load_project(recipe_file, overrides or ())
     if output.exists() and not output.is_dir():
         raise TextmineError(f"{output} is a file. Give a folder for the results.")
     for name in ("results.json", "report.html", "model.textmine"):
-        refuse_overwrite(output / name, recipe.inputs)
+        refuse_overwrite(output / name, project.inputs)
 
     from ..base.cluster import connected
     from ..evaluation.experiment import Experiment
-    from ..evaluation.search import search, search_notes
+    from ..evaluation.results import as_json
     from ..reports.report.exhibits import Exhibits
     from ..reports.report.page import render
     from .results import print_results
 
     with connected(scheduler) as cluster, progress.shown():
-        recipe, trials = search(recipe, cluster)
-        experiment = Experiment(recipe, cluster=cluster)
-        results, pipeline = experiment.run(cluster)
-        results["search"], results["notes"] = trials, search_notes(trials) + results["notes"]
-        if trials and not recipe.data.test:
-            results["notes"].append(
-                "The search chose on these same splits, so the figures are a little high. Add "
-                "`data.test`."
-            )
-        exhibits = Exhibits(experiment, pipeline)
+        experiment = Experiment(project, cluster)
+        results, pipeline, exhibits = experiment.results, experiment.pipeline, Exhibits(experiment)
         del experiment  # The counts are large, and the report needs none.
         page = render(results, exhibits)
     with replacing(output / "results.json") as file, replacing(output / "report.html") as report:
         report.write(page.encode(errors="replace"))
         report.flush()
         file.write(
-            json.dumps(results, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+            json.dumps(as_json(results), ensure_ascii=False, indent=1).encode(
+                errors="backslashreplace"
+            )
         )
         file.flush()
         pipeline.save(output / "model.textmine")
@@ -75,18 +69,18 @@ def train(
     scheduler: Scheduler = None,
 ) -> None:
     """Train and save a model, without evaluating it."""
-    from ..recipe.schema import Recipe
+    from ..recipe.loading import load_project
 
-    recipe = Recipe.load(recipe_file, overrides or ())
-    refuse_overwrite(output, recipe.inputs)
+    project = load_project(recipe_file, overrides or ())
+    refuse_overwrite(output, project.inputs)
 
-    from ..training import trainer as training
+    from ..evaluation import final
+    from .terminal import print_notes
 
     with progress.shown():
-        pipeline = training.train(recipe, scheduler)
+        pipeline = final.train(project, scheduler)
     pipeline.save(output)
-    for note in pipeline.notes:
-        print(f"Note: {printable(note)}")
+    print_notes(pipeline.notes)
     print(f"Wrote {output}: {pipeline.pair_.model_.name}, {len(pipeline.labels_):,} labels")
 
 
@@ -97,10 +91,17 @@ def check(
     overrides: Overrides = None,
 ) -> None:
     """Check a recipe, its data and its keywords, without training."""
-    from ..recipe.schema import Recipe
-    from .ontologies import findings, print_findings
+    from ..recipe.loading import load_project
 
-    recipe = Recipe.load(recipe_file, overrides or ())
+    project = load_project(recipe_file, overrides or ())
+
+    from ..evaluation import results
+    from ..evaluation.checking import findings
+    from .results import print_findings
+
     with progress.shown():
-        found = findings(recipe)
-    print(json.dumps(found, ensure_ascii=False)) if as_json else print_findings(found, everything)
+        found = findings(project)
+    if as_json:
+        print(json.dumps(results.as_json(found), ensure_ascii=False))
+    else:
+        print_findings(found, everything)

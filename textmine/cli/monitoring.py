@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from ..base import progress
 from ..base.errors import TextmineError, printable
-from ..corpus.files import locate, refuse_overwrite, replacing, shown, suffix
+from ..corpus.files import HTML, locate, refuse_overwrite, replacing, shown, suffix
 from .arguments import (
     AsJson,
     Encoding,
@@ -19,6 +19,7 @@ from .arguments import (
     Location,
     ModelFile,
     PluginFiles,
+    ReaderName,
     TextColumns,
     output_option,
 )
@@ -51,11 +52,13 @@ def evaluate(
     id_column: IdColumn = None,
     encoding: Encoding = None,
     html: Html = None,
+    reader: ReaderName = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Measure a saved model on labelled documents, alone or beside another."""
     from ..corpus.writers import write_rows
-    from ..evaluation.assessment import assess
+    from ..evaluation import results
+    from ..evaluation.assessment import assess, metrics_for
     from ..pipeline.pipeline import load
     from .predicting import open_model
     from .results import print_assessment
@@ -75,27 +78,30 @@ def evaluate(
         labels=labels,
         encoding=encoding,
         html=html,
+        reader=reader,
     )
-    corpus.labelled, models = True, [(str(model_file), pipeline)]
+    corpus.labelled = True
+    models = [(str(model_file), pipeline)]
     if against:
         models.append((str(against), load(against, plugins or ())))
     if against and output:
         refuse_overwrite(output, [against])
+    measured = metrics_for(pipeline, metrics or (), also=[name for name, _ in limits if name])
     with progress.shown():
-        results, measured = assess(models, corpus, metrics or (), [m for m, _ in limits if m])
+        assessment = assess(models, corpus, measured)
     failures = []
     for name, limit in limits:
         metric = pipeline.metric(name) if name else measured[0]
-        value = results["metrics"][metric.title]
+        value = assessment.metrics[metric.title]
         if value is None or (value > limit if metric.lower_is_better else value < limit):
             figure = "undefined" if value is None else f"{value:.4f}"
             failures.append(f"{metric.title} is {figure}, worse than the floor of {limit:g}.")
     if output:
-        write_rows([results["changed"]], output)
+        write_rows([results.as_json(assessment.changed)], output)
     if as_json:
-        print(json.dumps(results | {"failures": failures}, ensure_ascii=False))
+        print(json.dumps(results.as_json(assessment) | {"failures": failures}, ensure_ascii=False))
     else:
-        print_assessment(results)
+        print_assessment(assessment)
     if failures:
         print(printable(" ".join(failures)), file=sys.stderr)
         raise Exit(BELOW_FLOOR)
@@ -145,11 +151,12 @@ def summarize(
     from ..corpus.corpus import Corpus
     from ..corpus.documents import Columns
     from ..corpus.sources import find_sources
-    from ..corpus.tables import HTML
     from ..corpus.writers import write_rows
+    from ..recipe.registry import Registry
     from ..reports.summary.tally import Summary
 
-    corpus = Corpus(find_sources(inputs), Columns(text=["labels"], encoding=encoding).checked())
+    columns = Columns(text=["labels"], encoding=encoding).checked()
+    corpus = Corpus(find_sources(inputs), columns, Registry().components("reader"))
     if output:
         refuse_overwrite(output, [source.path for source in corpus.sources])
     summary = Summary(

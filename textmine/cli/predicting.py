@@ -21,10 +21,13 @@ from .arguments import (
     Location,
     ModelFile,
     PluginFiles,
+    ReaderName,
     Scheduler,
     TextColumns,
     output_option,
 )
+
+_LISTED_SPANS, _LISTED_TOPICS = 5, 10
 
 if TYPE_CHECKING:
     from ..corpus.corpus import Corpus
@@ -61,6 +64,7 @@ def predict(
     id_column: IdColumn = None,
     encoding: Encoding = None,
     html: Html = None,
+    reader: ReaderName = None,
     plugins: PluginFiles = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -71,7 +75,15 @@ def predict(
     from ..pipeline.prediction import rows
 
     pipeline, corpus = open_model(
-        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
+        model_file,
+        inputs,
+        output,
+        plugins,
+        text=text,
+        id=id_column,
+        encoding=encoding,
+        html=html,
+        reader=reader,
     )
     if column and (explained or column.lower() == "id"):
         raise TextmineError("--as takes a name other than id, and cannot go with --explain.")
@@ -83,28 +95,35 @@ def predict(
     }
     if changes := {name: value for name, value in decision.items() if value is not None}:
         pipeline = pipeline.with_decision(**changes)
-    corpus.once, form = True, format_for(output)
+    corpus.once = True
+    form = format_for(output)
     in_words = explained and output is not None and suffix(output) in (".csv", ".tsv", ".xlsx")
     answer = partial(rows, pipeline, top=top, explained=explained, column=column)
     with connected(scheduler) as cluster, progress.shown() if output else nullcontext():
         parts = map_batches(partial(_part, answer, in_words, form.encode), corpus, cluster)
         form.save((part for _, part in progress.track(parts, "Predicting", itemgetter(0))), output)
-    for note in pipeline.decision_.notes if output else ():
-        print(f"Note: {note}")
+    if output:
+        for note in pipeline.decision_.notes:
+            print(f"Note: {note}")
 
 
 def _part(answer: Any, in_words: bool, encode: Any, batch: Any) -> tuple[int, Any]:
     """The size of a batch, and its predictions as their file wants them."""
-    found = answer(batch)
-    for row in found if in_words else ():
-        row["explanation"] = _in_words(row["explanation"])
-    return len(found), encode(found)
+    rows = answer(batch)
+    if in_words:
+        for row in rows:
+            row["explanation"] = _in_words(row["explanation"])
+    return len(rows), encode(rows)
 
 
 def explain(
     model_file: ModelFile,
     text: Annotated[str, Argument(metavar="TEXT")],
     label: Annotated[str | None, Option(help="Explain this label, not the best one.")] = None,
+    cells: Annotated[
+        list[str] | None,
+        Option("--column", metavar="NAME=VALUE", help="Another column that the model reads."),
+    ] = None,
     as_json: AsJson = False,
     plugins: PluginFiles = None,
 ) -> None:
@@ -113,27 +132,33 @@ def explain(
     from .terminal import print_table
 
     pipeline = load(model_file, plugins or ())
-    found = pipeline.explain(text, label)
+    document = pipeline.document(text, dict(map(_cell, cells or ())))
+    explanation = pipeline.explain(document, label)
     if as_json:
-        return print(json.dumps(found, ensure_ascii=False))
-    if found["labels"]:
-        title = "The answer" + (
-            " (the scores are not probabilities)" if "calibrated" in found else ""
-        )
-        print_table(title, ["label", "score"], zip(found["names"], found["scores"], strict=True))
+        return print(json.dumps(explanation, ensure_ascii=False))
+    if explanation["labels"]:
+        caveat = " (the scores are not probabilities)" if "calibrated" in explanation else ""
+        answers = zip(explanation["names"], explanation["scores"], strict=True)
+        print_table(f"The answer{caveat}", ["label", "score"], answers)
     else:
-        print(f"No label. {found['note']}\n")
+        print(f"No label. {explanation['note']}\n")
     for side in ("for", "against"):
-        if rows := [
-            [r["word"], r["weight"], ", ".join(f"{a}-{b}" for a, b in r["spans"][:5])]
-            for r in found[side]
-        ]:
-            print_table(f"Words {side} {found['name']}", ["word", "weight", "at"], rows)
-    if "mixture" in found:
-        shares = [
-            [pipeline.names_[pipeline.number(k)], share] for k, share in found["mixture"].items()
-        ]
-        print_table("The mixture of topics", ["topic", "share"], shares, 10)
+        if rows := [[r["word"], r["weight"], _places(r["spans"])] for r in explanation[side]]:
+            print_table(f"Words {side} {explanation['name']}", ["word", "weight", "at"], rows)
+    if mixture := explanation.get("mixture"):
+        shares = [[pipeline.names_[pipeline.number(k)], share] for k, share in mixture.items()]
+        print_table("The mixture of topics", ["topic", "share"], shares, _LISTED_TOPICS)
+
+
+def _cell(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals:
+        raise TextmineError(f"--column {setting}: expected NAME=VALUE, as in queue=billing.")
+    return name, value
+
+
+def _places(spans: list[tuple[int, int]]) -> str:
+    return ", ".join(f"{start}-{end}" for start, end in spans[:_LISTED_SPANS])
 
 
 def serve(
@@ -175,6 +200,7 @@ def suggest(
     id_column: IdColumn = None,
     encoding: Encoding = None,
     html: Html = None,
+    reader: ReaderName = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Choose the documents most worth labelling, as a sheet to fill in and add to data.train."""
@@ -182,7 +208,15 @@ def suggest(
     from ..training.suggestion import sheet
 
     pipeline, corpus = open_model(
-        model_file, inputs, output, plugins, text=text, id=id_column, encoding=encoding, html=html
+        model_file,
+        inputs,
+        output,
+        plugins,
+        text=text,
+        id=id_column,
+        encoding=encoding,
+        html=html,
+        reader=reader,
     )
     with progress.shown():
         rows = sheet(pipeline, corpus, count)

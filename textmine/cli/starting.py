@@ -68,10 +68,8 @@ def init(
             f"{output} already exists, and is left as it is. Name another file with -o."
         )
     if file is None:
-        example, file = (
-            _EXAMPLES / "italian-news" / "news.csv",
-            output.with_name("example-news.csv"),
-        )
+        example = _EXAMPLES / "italian-news" / "news.csv"
+        file = output.with_name("example-news.csv")
         if not file.exists():
             with replacing(file) as copy:
                 copy.write(example.read_bytes())

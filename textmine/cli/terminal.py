@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..base.errors import printable
+from ..base.notes import Note
 
 
 def print_table(
@@ -29,6 +30,11 @@ def print_table(
         table.add_row(*(Text(_cell(value)) for value in row))
     console = Console(width=None if sys.stdout.isatty() else 200)
     console.print(Text(printable(title), "bold"), table, "", sep="\n")
+
+
+def print_notes(notes: Iterable[Note | str]) -> None:
+    for note in notes:
+        print(f"Note: {printable(str(note))}")
 
 
 def _cell(value: Any) -> str:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import ast
-import re
 import shutil
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import accumulate, chain
@@ -19,16 +16,17 @@ from typing import Any
 from ..base.errors import TextmineError, choices
 from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
 from .documents import BATCH_CHARACTERS, BATCH_DOCUMENTS, Batch, Columns, Document
-from .files import STANDARD_INPUT, open_bytes, shown, suffix
-from .layout import Layout, Rows, WholeFile, cell_text, column_key
+from .files import HTML, STANDARD_INPUT, open_bytes, shown, suffix
+from .labels import labels_in
+from .layout import Layout, Rows, WholeFile, cell_number, column_key, single_text
 from .lines import read_lines
 from .markup import html_text
 from .memory import memory_rows
+from .reader import Input, Reader, candidates, reader_for
 from .sources import Source
-from .tables import BINARY, HTML, read_table
 
-_SEPARATORS = re.compile(r"[;|；\n]")
-_URI = re.compile(r"<?https?://[^<>;|]+>?")
+_NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".zip", ".bz2", ".xz", ".7z"}
+"""Without a reader of their own, these would be taken for text."""
 
 
 @dataclass
@@ -37,6 +35,8 @@ class Corpus:
 
     sources: Sequence[Source]
     columns: Columns
+    readers: Sequence[type[Reader]]
+    """To choose from, unless `columns` names one."""
     language: str = ""
     labelled: bool = False
     """Read the labels, and insist that each table has their column."""
@@ -57,9 +57,11 @@ class Corpus:
 
     def batches(self) -> Iterator[Batch]:
         """Bounded in number and in characters. What has come from a pipe does not wait for more."""
-        held, size, live = Batch([], [], [], []), 0, self.live
+        held, size = _no_documents(), 0
+        live = self.live
         for batch in self._batches():
-            start, ends = 0, list(accumulate(map(len, batch.texts), initial=0))
+            ends = list(accumulate(map(len, batch.texts), initial=0))
+            start = 0
             while start < len(batch.ids):
                 stop = min(
                     bisect_left(ends, ends[start] + BATCH_CHARACTERS - size),
@@ -68,28 +70,50 @@ class Corpus:
                 )
                 for whole, part in zip(held, batch, strict=True):
                     whole.extend(part[start:stop])  # type: ignore[attr-defined,index]
-                start, size = stop, size + ends[stop] - ends[start]
+                size += ends[stop] - ends[start]
+                start = stop
                 if live or size >= BATCH_CHARACTERS or len(held.ids) == BATCH_DOCUMENTS:
                     yield held
-                    held, size = Batch([], [], [], []), 0
+                    held, size = _no_documents(), 0
         if held.ids:
             yield held
 
     def rows(self, source: Source) -> Iterator[Rows]:
-        columns, path = self.columns, source.path
-        layout = Layout(
-            columns.text, columns.encoding, self.language, columns.labels, part=source.part
-        )
         if source.table is not None:
-            yield from memory_rows(source.table, layout)
-        elif not is_pipe(source) or (self.once and suffix(path) not in BINARY):
-            yield from read_table(path, layout, line_by_line=is_pipe(source))
+            yield from memory_rows(source.table, self._layout)
+        elif not is_pipe(source) or (self.once and self._streams(source)):
+            reader, file = self.opened(source)
+            yield from reader.rows(file)
         else:
-            copy = _spooled(path)
+            copy = _spooled(source.path)
             try:
-                yield from read_table(Path(copy.name), layout, line_by_line=True)
+                reader, file = self.opened(source._replace(path=Path(copy.name)), piped=True)
+                yield from reader.rows(file)
             except TextmineError as error:
-                raise TextmineError(str(error).replace(copy.name, shown(path))) from None
+                raise TextmineError(str(error).replace(copy.name, shown(source.path))) from None
+
+    def opened(self, source: Source, piped: bool = False) -> tuple[Reader, Input]:
+        """A file, and the reader that it gets."""
+        file = Input(source.path, self._layout, source.part, piped or is_pipe(source))
+        if named := source.reader or self.columns.reader:
+            return named, file
+        if file.extension in _NOT_TEXT:
+            known = sorted({extension for r in self.readers for extension in r.suffixes})
+            if file.extension not in known:
+                raise TextmineError(
+                    f"{file}: unknown format. Convert it to one of {', '.join(known)}."
+                )
+        return reader_for(file, self.readers), file
+
+    @property
+    def _layout(self) -> Layout:
+        columns = self.columns
+        return Layout(columns.text, columns.encoding, self.language, columns.labels)
+
+    def _streams(self, source: Source) -> bool:
+        if named := source.reader or self.columns.reader:
+            return named.streams
+        return all(reader.streams for reader in candidates(source.path, self.readers))
 
     def _batches(self) -> Iterator[Batch]:
         count = 0
@@ -116,18 +140,33 @@ class Corpus:
                 yield self._whole_file(source, rows.rows[0][columns.text[0]])
                 return
             present |= rows.names
-            labels: list[Sequence[str]] = [()] * len(rows.rows)
-            if self.labelled:
-                labels = _converted(rows.column(columns.labels), _labels, rows, place)
-            texts = self._texts(rows, place)
-            ids = _strings(rows.column(columns.id, take=True), "id", rows, place)
-            yield Batch(ids, texts, labels, rows.rows)
+            yield self._batch(rows, place)
+        if present and not source.part:
+            self._check_columns(place, present)
 
+    def _batch(self, rows: Rows, place: str) -> Batch:
+        columns = self.columns
+        labels: list[Sequence[str]] = [()] * len(rows.rows)
+        weights = [1.0] * len(rows.rows)
+        if self.labelled:
+            labels = _converted(rows.column(columns.labels), labels_in, rows, place)
+        if self.labelled and columns.weight:
+            weights = _converted(rows.column(columns.weight), _weight, rows, place)
+        texts = self._texts(rows, place)
+        ids = _strings(rows.column(columns.id, take=True), "id", rows, place)
+        return Batch(ids, texts, labels, rows.rows, weights)
+
+    def _check_columns(self, place: str, present: dict[str, None]) -> None:
+        columns = self.columns
+        needed = []
         # Bare texts, which their reader files under the first name, need no other text column.
-        needed = [("text", name) for name in columns.text] if len(present) > 1 else []
-        needed += [("labels", columns.labels)] if self.labelled else []
-        needed += [("id", columns.id)] if columns.id != "id" and self.labelled else []
-        for role, name in needed if present and not source.part else ():
+        if len(present) > 1:
+            needed += [("text", name) for name in columns.text]
+        if self.labelled:
+            needed.append(("labels", columns.labels))
+        if self.labelled and columns.id != "id":
+            needed.append(("id", columns.id))
+        for role, name in needed:
             if column_key(name) not in map(column_key, present):
                 raise _missing(place, role, name, present)
 
@@ -142,75 +181,65 @@ class Corpus:
         parts = [_strings(values, "text", rows, place) for values in cells]
         if self.columns.html:
             parts = [list(map(html_text, texts)) for texts in parts]
-        texts = (
-            parts[0]
-            if len(parts) == 1
-            else ["\n\n".join(filter(None, each)) for each in zip(*parts, strict=True)]
-        )
+        texts = parts[0]
+        if len(parts) > 1:
+            texts = ["\n\n".join(filter(None, each)) for each in zip(*parts, strict=True)]
         if len(longest := max(texts, key=len)) > DOCUMENT_CHARACTERS:
             raise TextmineError(f"{place}, line {rows.lines[texts.index(longest)]}: {TOO_LONG}")
         return texts
 
     def _whole_file(self, source: Source, text: str) -> Batch:
-        own = (
-            _subjects(source.subjects, self)
-            if source.subjects
-            else [source.label] * bool(source.label)
-        )
+        named = _subjects(source.subjects, self) if source.subjects else [source.label]
+        try:
+            labels = labels_in(named)
+        except ValueError as error:
+            raise TextmineError(f"{source.subjects}: {error}") from None
         if self.columns.html or suffix(source.path) in HTML:
             text = html_text(text)
-        return Batch(
-            [source.name], [text], [own if self.labelled else ()], [{"labels": own} if own else {}]
-        )
+        columns = {"labels": labels} if labels else {}
+        return Batch.of([Document(source.name, text, labels if self.labelled else (), columns)])
+
+
+def _no_documents() -> Batch:
+    return Batch([], [], [], [], [])
 
 
 def _missing(place: str, role: str, name: str, present: Iterable[str]) -> TextmineError:
-    flag = ", or if it has none, name the file under `unlabelled:`" if role == "labels" else ""
-    flag = " (for `predict`, with --text)" if role == "text" else flag
+    otherwise = {
+        "labels": ", or if it has none, name the file under `unlabelled:`",
+        "text": " (for `predict`, with --text)",
+    }.get(role, "")
     return TextmineError(
         f"{place}: no column is named {name!r}. {choices(name, present)} "
-        f"Name the right one with `{role}:` under `data:`{flag}."
+        f"Name the right one with `{role}:` under `data:`{otherwise}."
     )
-
-
-def _cell(value: Any, role: str) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | dict):
-        raise ValueError(f"the {role} is a {type(value).__name__}, where text was expected.")
-    return cell_text(value)
 
 
 def _strings(values: list[Any], role: str, rows: Rows, place: str) -> list[str]:
     kinds = set(map(type, values))
     if kinds in ({str}, {NoneType}):
         return values if str in kinds else [""] * len(values)
-    return _converted(values, partial(_cell, role=role), rows, place)
+    return _converted(values, partial(single_text, role=role), rows, place)
 
 
 def _converted(
     values: list[Any], convert: Callable[[Any], Any], rows: Rows, place: str
 ) -> list[Any]:
-    found: list[Any] = []
+    converted: list[Any] = []
     try:
-        found += map(convert, values)
+        converted += map(convert, values)
     except ValueError as error:
-        raise TextmineError(f"{place}, line {rows.lines[len(found)]}: {error}") from None
-    return found
+        raise TextmineError(f"{place}, line {rows.lines[len(converted)]}: {error}") from None
+    return converted
 
 
-def _labels(value: Any) -> list[str]:
-    if not isinstance(value, list | tuple):
-        cell = _cell(value, "label").strip()
-        value = _SEPARATORS.split(cell)
-        if (
-            cell.startswith(("['", '["', "[]")) and len(cell) < 100_000
-        ):  # A list, as pandas saves it.
-            with suppress(ValueError, SyntaxError, TypeError):
-                value = list(ast.literal_eval(cell))
-        elif "://" in cell and all(map(_URI.fullmatch, cell.split())):  # As Annif lists them.
-            value = [uri.strip("<>") for uri in cell.split()]
-    return [label for part in value if (label := _cell(part, "label").strip())]
+def _weight(cell: Any) -> float:
+    if not (text := single_text(cell, "weight").strip()):
+        return 1.0
+    weight = cell_number(text)
+    if weight is None or weight < 0:
+        raise ValueError(f"the weight {text[:40]!r} is not a number from 0 up. Mend it.")
+    return weight
 
 
 def _subjects(path: Path, corpus: Corpus) -> list[str]:

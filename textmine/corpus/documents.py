@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..base.component import Options, option
 from ..base.errors import TextmineError
+from ..base.options import Options, option
 from .layout import Row
+from .reader import Reader
 
 Item = TypeVar("Item")
 
@@ -23,6 +24,8 @@ class Columns(Options):
     id: str = option("id", "The column of ids. Without one, documents are numbered from 1.")
     encoding: str | None = option(None, "The files' encoding, if it is not to be recognised.")
     html: bool = option(False, "The text is HTML: read what a browser would show of it.")
+    reader: Reader = option(None, "What reads the files; by default, by their extension.")
+    weight: str | None = option(None, "The column that says how much each labelled row counts.")
 
     def check(self) -> None:
         if not self.text:
@@ -49,6 +52,7 @@ class Document(NamedTuple):
     labels: Sequence[str]
     columns: Row
     """The user's own columns, without the id."""
+    weight: float = 1.0
 
 
 class Batch(NamedTuple):
@@ -58,10 +62,18 @@ class Batch(NamedTuple):
     texts: list[str]
     labels: list[Sequence[str]]
     columns: list[Row]
+    weights: list[float]
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Batch:
         return cls(*map(list, zip(*documents, strict=True)))
+
+    @classmethod
+    def of_texts(cls, texts: list[str], columns: Row | None = None) -> Batch:
+        """Unlabelled documents, numbered from 1, that all have the same other columns."""
+        size = len(texts)
+        ids = list(map(str, range(1, size + 1)))
+        return cls(ids, texts, [()] * size, [columns or {}] * size, [1.0] * size)
 
 
 def batched(

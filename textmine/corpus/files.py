@@ -19,6 +19,7 @@ from ..base.errors import TextmineError
 from ..base.limits import TOO_PACKED, most_unpacked
 
 STANDARD_INPUT = Path("-")
+HTML = ".html", ".htm"
 GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_LEVEL = 2
 """Of ISA-L's 0 to 3. Higher is smaller and slower."""

@@ -1,15 +1,17 @@
 """What every reader of tables shares: rows, the header, and cells as text."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time
+from enum import IntEnum
 from functools import cached_property
 from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
 from ..base.errors import TextmineError
-from .lines import Part
 
 Row = dict[str, Any]
 
@@ -17,6 +19,14 @@ ROWS = 1024
 """How many rows a reader hands on together, unless they come in blocks of bytes."""
 TITLE_LINES = 30
 """The header is looked for among this many rows."""
+_HEADER_FILL = 0.6
+"""A header fills over this share of the cells that the fullest row does. A title fills fewer."""
+_NUMBER = re.compile(
+    # A single mark is the decimal one, so 1,234 is read as 1.234 is.
+    r"(?=[+-]?[.,]?\d)"
+    r"(?P<whole>[+-]?(?:\d*|\d{1,3}(?P<mark>[.,'\s])\d{3}(?:(?P=mark)\d{3})*))"
+    r"(?:[.,](?P<fraction>\d*))?(?:[eE](?P<power>[+-]?\d{1,3}))?"
+)
 
 
 class WholeFile(Row):
@@ -51,6 +61,31 @@ class Rows:
         return list(map(dict.pop if take else dict.get, self.rows, own, repeat(None)))
 
 
+class Sign(IntEnum):
+    """What shows that some records are a table, weakest first."""
+
+    NOTHING = 0
+    EVEN_WIDTHS = 1
+    NAMED = 2
+    """A row has the name of a wanted column."""
+
+
+class Merit(NamedTuple):
+    """How much some records look like a table. Of two readings, the greater wins."""
+
+    sign: Sign
+    broad: bool
+    """Whether more than one cell, or row, bears the sign out."""
+    support: int = 0
+    width: int = 0
+
+
+class Header(NamedTuple):
+    merit: Merit
+    place: int
+    """How many records or lines are above it."""
+
+
 class Layout(NamedTuple):
     """What a reader is told beforehand."""
 
@@ -61,31 +96,27 @@ class Layout(NamedTuple):
     labels: str = "labels"
     whole_files: bool = True
     """Whether a text file that looks like no table is one document."""
-    part: Part | None = None
 
     def is_header(self, cells: Iterable[str]) -> bool:
         return not {column_key(c) for c in self.columns}.isdisjoint(map(column_key, cells))
 
-    def find_header(self, records: Sequence[Sequence[str]]) -> tuple[tuple[int, ...], int]:
-        """How much some records look like a table, for comparison, and which is its header."""
+    def find_header(self, records: Sequence[Sequence[str]]) -> Header:
         filled = [sum(bool(cell.strip()) for cell in record) for record in records]
-        named = [i for i, record in enumerate(records) if self.is_header(record)]
+        named = [place for place, record in enumerate(records) if self.is_header(record)]
         if named:  # A title may be just a column's name, so a fuller row with the name wins.
-            place = next((i for i in named if filled[i] > 1), named[0])
-            return (2, filled[place] > 1, -place, filled[place]), place
-        widths = Counter(
-            len(record) for record, count in zip(records, filled, strict=True) if count > 1
-        )
+            place = next((place for place in named if filled[place] > 1), named[0])
+            return Header(Merit(Sign.NAMED, filled[place] > 1, -place, filled[place]), place)
+        widths = Counter(len(records[i]) for i, count in enumerate(filled) if count > 1)
         if not widths:
-            return (0, any(filled)), next((i for i, count in enumerate(filled) if count), 0)
+            first = next((place for place, count in enumerate(filled) if count), 0)
+            return Header(Merit(Sign.NOTHING, any(filled)), first)
         width, agreeing = widths.most_common(1)[0]
-        most = max(
-            count for record, count in zip(records, filled, strict=True) if len(record) == width
-        )
-        place = next(
-            i for i, r in enumerate(records) if len(r) == width and filled[i] > max(most * 0.6, 1)
-        )
-        return (int(2 * agreeing >= sum(map(bool, filled))), agreeing > 1, agreeing, width), place
+        alike = [place for place, record in enumerate(records) if len(record) == width]
+        enough = max(_HEADER_FILL * max(filled[place] for place in alike), 1)
+        place = next(place for place in alike if filled[place] > enough)
+        mostly_alike = 2 * agreeing >= sum(map(bool, filled))
+        sign = Sign.EVEN_WIDTHS if mostly_alike else Sign.NOTHING
+        return Header(Merit(sign, agreeing > 1, agreeing, width), place)
 
 
 def column_key(name: str) -> str:
@@ -101,6 +132,24 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
     return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def single_text(value: Any, role: str) -> str:
+    """A cell that must hold one value, as text."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | dict):
+        raise ValueError(f"the {role} is a {type(value).__name__}, where text was expected.")
+    return cell_text(value)
+
+
+def cell_number(cell: str) -> float | None:
+    """The number in a cell, with a decimal point or comma and any marks between thousands."""
+    if not (parts := _NUMBER.fullmatch(cell.strip().replace("−", "-"))):
+        return None
+    whole = re.sub(r"[^\d+-]", "", parts["whole"])
+    number = float(f"{whole}.{parts['fraction'] or 0}e{parts['power'] or 0}")
+    return number if math.isfinite(number) else None
 
 
 def named_rows(

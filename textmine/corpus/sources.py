@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..base.errors import TextmineError
-from .files import STANDARD_INPUT, suffix
+from .files import STANDARD_INPUT
 from .lines import Part
-from .tables import EXTENSIONS
+from .reader import Reader
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
-_NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".zip", ".bz2", ".xz", ".7z"}
 
 
 class Source(NamedTuple):
@@ -25,6 +24,8 @@ class Source(NamedTuple):
     table: Any = None
     """Rows in memory, in place of a file."""
     part: Part | None = None
+    reader: Reader | None = None
+    """If it has been chosen for this file already."""
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
@@ -52,10 +53,6 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
             if f.suffix in (".key", ".tsv") and f.with_suffix(".txt") in files
         }
         for file in files:
-            if suffix(file) in _NOT_TEXT:
-                raise TextmineError(
-                    f"{file}: unknown format. Convert it to one of {', '.join(EXTENSIONS)}."
-                )
             if file.suffix == ".txt" or subjects.get(file.with_suffix(".txt")) is None:
                 parts = file.parts[len(root.parts) :]
                 label = parts[0] if len(parts) > 1 and not subjects else ""

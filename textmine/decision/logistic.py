@@ -8,6 +8,11 @@ from ..base.lazy import Lazy
 
 kernels = Lazy("textmine.decision.kernels")
 
+_MOST_STEPS, _MOST_HALVINGS = 50, 20
+_TOLERANCE = 1e-6
+"""Of the fall in the loss that a step promises."""
+_NEGLIGIBLE = 1e-9
+
 
 class Logistic(Component):
     """Ridge-penalised on standardised features, by Newton's method."""
@@ -17,29 +22,35 @@ class Logistic(Component):
     weights_: Array
     intercept_: float
 
-    def fit(self, x: Array, y: Array, ridge: float = 1.0) -> "Logistic":
+    def fit(
+        self, x: Array, y: Array, ridge: float = 1.0, weights: Array | None = None
+    ) -> "Logistic":
         """Like Platt's, the targets stop short of 0 and 1, so that the fit is always finite."""
-        positives = y.sum()
-        targets = np.where(y, (positives + 1) / (positives + 2), 1 / (len(y) - positives + 2))
+        weights = np.ones(len(y)) if weights is None else weights
+        positives = weights @ y
+        negatives = weights.sum() - positives
+        targets = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
         mean, spread = x.mean(axis=0), x.std(axis=0)
-        spread = np.where(spread > 1e-9, spread, np.inf)
+        spread = np.where(spread > _NEGLIGIBLE, spread, np.inf)
         design = np.c_[(x - mean) / spread, np.ones(len(x))]
-        penalty = np.append(np.full(x.shape[1], ridge), 1e-9)
+        penalty = np.append(np.full(x.shape[1], ridge), _NEGLIGIBLE)
 
         def loss(w: Array) -> float:
             z = design @ w
-            return (np.logaddexp(0, z) - targets * z).sum() + penalty @ w**2 / 2
+            return weights @ (np.logaddexp(0, z) - targets * z) + penalty @ w**2 / 2
 
-        w = np.append(np.zeros(x.shape[1]), np.log(targets.mean() / (1 - targets.mean())))
-        for _ in range(50):
+        rate = np.average(targets, weights=weights)
+        w = np.append(np.zeros(x.shape[1]), np.log(rate / (1 - rate)))
+        for _ in range(_MOST_STEPS):
             p = _sigmoid(design @ w)
-            gradient = design.T @ (p - targets) + penalty * w
-            weighted = design * np.sqrt(p * (1 - p))[:, None]
-            step = np.linalg.solve(weighted.T @ weighted + np.diag(penalty), gradient)
-            if step @ gradient < 1e-6:
+            gradient = design.T @ (weights * (p - targets)) + penalty * w
+            curved = design * np.sqrt(weights * p * (1 - p))[:, None]
+            step = np.linalg.solve(curved.T @ curved + np.diag(penalty), gradient)
+            if step @ gradient < _TOLERANCE:
                 break
             before = loss(w)
-            w = next((v for v in (w - step / 2**n for n in range(20)) if loss(v) < before), w)
+            shorter = (w - step / 2**halvings for halvings in range(_MOST_HALVINGS))
+            w = next((trial for trial in shorter if loss(trial) < before), w)
         self.weights_ = w[:-1] / spread
         self.intercept_ = float(w[-1] - mean @ self.weights_)
         return self

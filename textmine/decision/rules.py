@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.component import Component, option
+from ..base.component import Component
+from ..base.notes import Note, Remark
+from ..base.options import option
 from ..features.blocks import Features
-from ..models.contracts import Scale, Training
+from ..models.outcome import Outcome
+from ..models.pair import Pair
+from ..models.scales import Scale, confidence, lowest
+from ..models.training import Training
 from .calibration import PLACES, Calibration, learn_cutoffs
-from .scales import best_columns, confidence, evidence, lowest
-
-if TYPE_CHECKING:
-    from ..models.pair import Pair
+from .evidence import best_columns, evidence
 
 LEAST_DOCUMENTS = 50
 """Fewer held-out answers than this cannot calibrate."""
@@ -45,6 +47,7 @@ class Decision(Component):
     """Which of the scored labels are given. The same for every model."""
 
     name = "decision"
+    state_version = 2
 
     threshold: float | None = option(
         None, "Give no label whose confidence is below this.", ge=0, le=1
@@ -66,6 +69,12 @@ class Decision(Component):
     """With several labels a document: the learned threshold of each label."""
     held_out_: list[Array]
     """The held-out documents' labels, confidence and hits by place, for `min_precision`."""
+    weights_: Array | None
+    """Those documents' weights, unless they are all alike."""
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        state["weights_"] = None
 
     def check(self) -> None:
         if self.threshold is not None and self.min_precision is not None:
@@ -74,7 +83,8 @@ class Decision(Component):
     def fit(self, barred: Sequence[int], multilabel: bool) -> None:
         """`barred` has the numbers of the labels in `never`."""
         self.barred_, self.multilabel_ = list(barred), multilabel
-        self.calibration_, self.cutoffs_, self.held_out_ = None, None, []
+        self.calibration_ = self.cutoffs_ = self.weights_ = None
+        self.held_out_ = []
 
     @property
     def reads_confidence(self) -> bool:
@@ -85,63 +95,56 @@ class Decision(Component):
         """Learn from the training's held-out scores, if there are enough of them."""
         if len(rows := training.folds.rows) < LEAST_DOCUMENTS:
             return
-        scores, features, gold = (
-            training.folds.scores(pair),
-            training.features[rows],
-            training.labels[rows],
-        )
+        scores, features = pair.held_out_scores(training), training.features[rows]
         labels, best = _best(scores, pair.scale, features, PLACES, [])
         if (answered := labels[:, 0] >= 0).sum() < LEAST_DOCUMENTS:
             return
-        labels, lengths = labels[answered], features.lengths[answered]
-        hits = np.take_along_axis(gold.astype(bool).toarray()[answered], labels, axis=1) & (
-            labels >= 0
+        weights = training.weights[rows]
+        outcome = Outcome(
+            training.labels[rows], labels, np.zeros(labels.shape), labels >= 0, weights
         )
-        found = _evidence(labels, best[answered], pair.scale, lengths)
-        self.calibration_ = Calibration(multilabel=self.multilabel_).fit(found, lengths, hits)
-        sure = self.calibration_.confidence(found, lengths)
+        lengths = features.lengths[answered]
+        found = _evidence(labels[answered], best[answered], pair.scale, lengths)
+        self.calibration_ = Calibration(multilabel=self.multilabel_).fit(
+            found, lengths, outcome.hits[answered], weights[answered]
+        )
+        outcome.scores[answered] = self.calibration_.confidence(found, lengths)
         if self.multilabel_:
-            self.cutoffs_ = learn_cutoffs(
-                sure, labels, hits, gold.sum(axis=0), training.labels.sum(axis=0)
-            )
-        silent = ((0, len(rows) - len(labels)), (0, 0))
-        self.held_out_ = [
-            np.pad(labels, silent, constant_values=-1),
-            np.pad(sure, silent).astype(np.float32),
-            np.pad(hits, silent),
-        ]
+            self.cutoffs_ = learn_cutoffs(outcome, training.support)
+        self.held_out_ = [labels, outcome.scores.astype(np.float32), outcome.hits]
+        self.weights_ = weights if (weights != 1).any() else None
 
     def rank(self, scores: Array, scale: Scale, features: Features, depth: int = 1) -> Ranking:
         """Rank at least `depth` labels for each row of scores."""
         depth = max(depth, self._most)
         if self.calibration_:
             # A barred label still competes: barring it makes the others no likelier to be right.
-            labels, best = _best(
-                scores, scale, features, max(depth + len(self.barred_), PLACES), []
-            )
+            judged = max(depth + len(self.barred_), PLACES)
+            labels, best = _best(scores, scale, features, judged, [])
             lengths = features.lengths
             sure = self.calibration_.confidence(_evidence(labels, best, scale, lengths), lengths)
             labels, sure = self._without_barred(labels, sure)
             labels, sure = labels[:, :depth], sure[:, :depth]
         else:
-            labels, best = _best(scores, scale, features, depth, self.barred_)
-            sure = confidence(best, scores, scale)
+            labels, _ = _best(scores, scale, features, depth, self.barred_)
+            sure = np.take_along_axis(confidence(scores, scale), labels, axis=1).astype(float)
         present = labels >= 0
         sure = np.where(present, sure, 0)
-        if (threshold := self.cutoff) is not None:
-            given = sure >= threshold
-        elif labels.shape[1] == 1:
-            given = present
-        elif self.cutoffs_ is not None:
-            given = (sure >= self.cutoffs_[labels]) | (np.arange(labels.shape[1]) == 0)
-        elif self.calibration_ or scale in ("share", "log"):
-            given = sure >= sure[:, :1] / 2  # Labels that divide a whole cannot each pass a half.
-        else:
-            given = sure >= np.minimum(sure[:, :1], 0.5)
-        given &= present
+        given = present & self._passing(labels, sure, scale)
         if labels.shape[1] > self._most:
             given &= given.cumsum(axis=1) <= self._most
         return Ranking(labels, sure, given)
+
+    def _passing(self, labels: Array, sure: Array, scale: Scale) -> Array | bool:
+        if (threshold := self.cutoff) is not None:
+            return sure >= threshold
+        if labels.shape[1] == 1:
+            return True
+        if self.cutoffs_ is not None:
+            return (sure >= self.cutoffs_[labels]) | (np.arange(labels.shape[1]) == 0)
+        if self.calibration_ or scale in ("share", "log"):
+            return sure >= sure[:, :1] / 2  # Labels that divide a whole cannot each pass a half.
+        return sure >= np.minimum(sure[:, :1], 0.5)
 
     @cached_property
     def cutoff(self) -> float | None:
@@ -149,16 +152,20 @@ class Decision(Component):
         if self.min_precision is None or not self.held_out_:
             return self.threshold
         labels, sure, hits = self._held_out()
-        order = np.argsort(-sure[labels >= 0], kind="stable")
-        sure, hits = sure[labels >= 0][order].astype(float), hits[labels >= 0][order]
+        rows, places = np.nonzero(labels >= 0)
+        order = np.argsort(-sure[rows, places], kind="stable")
+        rows, places = rows[order], places[order]
+        sure, hits = sure[rows, places].astype(float), hits[rows, places]
+        weights = np.ones(len(rows)) if self.weights_ is None else self.weights_[rows]
         # What was observed is noisy and what is expected may be biased, so they count equally.
-        precision = np.cumsum(hits + sure) / 2 / np.arange(1, len(sure) + 1)
-        reached = np.flatnonzero(
-            (precision >= self.min_precision) & np.append(sure[1:] < sure[:-1], True)
-        )
+        precision = np.cumsum(weights * (hits + sure)) / 2 / np.cumsum(weights)
+        last_of_equals = np.append(sure[1:] < sure[:-1], True)
+        reached = np.flatnonzero((precision >= self.min_precision) & last_of_equals)
         if not len(reached):
             return np.inf
-        return 0.0 if reached[-1] == len(sure) - 1 and self._most == 1 else float(sure[reached[-1]])
+        if reached[-1] == len(sure) - 1 and self._most == 1:
+            return 0.0
+        return float(sure[reached[-1]])
 
     @property
     def answered(self) -> float | None:
@@ -166,7 +173,8 @@ class Decision(Component):
         if self.cutoff is None or not self.held_out_:
             return None
         labels, sure, _ = self._held_out()
-        return float(np.mean((labels[:, 0] >= 0) & (sure[:, 0] >= self.cutoff)))
+        passing = (labels[:, 0] >= 0) & (sure[:, 0] >= self.cutoff)
+        return float(np.average(passing, weights=self.weights_))
 
     @property
     def problem(self) -> str:
@@ -179,23 +187,14 @@ class Decision(Component):
         return ""
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         if not self.calibration_:
-            return [
-                f"The scores are not probabilities: calibration needs {LEAST_DOCUMENTS} labelled "
-                "documents."
-            ]
+            return [Note(Remark.UNCALIBRATED, least=LEAST_DOCUMENTS)]
         if self.cutoff == np.inf:
-            return [
-                f"No threshold reaches a precision of {self.min_precision}, so no document will "
-                "get a label. Lower `min_precision`, or label more."
-            ]
+            return [Note(Remark.PRECISION_UNREACHED, precision=self.min_precision)]
         if self.answered is None:
             return []
-        return [
-            f"At the threshold {self.cutoff:.3f}, about {self.answered:.0%} of documents will get "
-            "a label."
-        ]
+        return [Note(Remark.THRESHOLD, threshold=self.cutoff, share=self.answered)]
 
     @property
     def _most(self) -> int:
@@ -216,9 +215,9 @@ class Decision(Component):
 
 def _evidence(labels: Array, best: Array, scale: Scale, lengths: Array) -> Array:
     """NaN where there is no label."""
-    return evidence(
-        np.where(labels >= 0, best, -np.inf) if lowest(scale) == 0 else best, scale, lengths
-    )
+    if lowest(scale) == 0:
+        best = np.where(labels >= 0, best, -np.inf)
+    return evidence(best, scale, lengths)
 
 
 def _best(

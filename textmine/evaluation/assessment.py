@@ -2,166 +2,183 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array, indicator
-from ..base.errors import TextmineError, excerpt, some
+from ..base.errors import TextmineError, excerpt
+from ..base.notes import Note, Remark, counted, listed
 from ..base.parallel import map_ordered
 from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch
-from ..corpus.labels import label_key
+from ..corpus.labels import NONE, label_key
 from ..decision.rules import Ranking
 from ..models.contracts import Metric
 from ..models.outcome import Outcome
 from ..pipeline.pipeline import Pipeline
 from ..text.kernels import digests
-from . import summaries
-from .intervals import intervals
+from .figures import PER_LABEL, default_metrics, figures
+from .intervals import add_intervals
+from .results import Assessed, Assessment, Changed
 
 _EXCERPT = 300
 
 
-class _Sitting:
+class _Answered(NamedTuple):
+    """One model on one batch."""
+
+    ranking: Ranking
+    trained_on: int
+    unmentioned: int
+
+
+class _AnswerSheet:
     """One model's answers. Gold labels that it does not know are numbered after its own."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline, self.ids = pipeline, list(pipeline.labels_)
-        self._numbers: dict[str, list[int]] = {}
+    def __init__(self, name: str, pipeline: Pipeline) -> None:
+        self.name, self.pipeline = name, pipeline
+        self.ids = list(pipeline.labels_)
+        self._numbers: dict[str, list[int]] = {NONE: []}
         self._strays: dict[str, int] = {}
-        self.gold: list[list[int]] = []
-        self.rankings: list[Ranking] = []
-        self.seen = self.unmentioned = 0
+        self._gold: list[list[int]] = []
+        self._weights: list[float] = []
+        self._answered: list[_Answered] = []
 
-    def rank(self, texts: list[str], depth: int) -> tuple[Ranking, Array, int]:
-        read = self.pipeline.focused(texts)
-        tokens = self.pipeline.tokenizer_.tokenize(read)
-        ranking = self.pipeline.rank(self.pipeline.features(tokens), depth)
-        return ranking, digests(tokens.codes, tokens.offsets), read.count("") - texts.count("")
+    def __len__(self) -> int:
+        return len(self._gold)
 
-    def add(
-        self, labels: list[Sequence[str]], ranking: Ranking, hashes: Array, unmentioned: int
-    ) -> None:
-        self.gold += [[k for label in own for k in self._number(label)] for own in labels]
-        self.rankings.append(ranking)
-        known = self.pipeline.labelled_
-        if len(known):
-            self.seen += int((known.take(known.searchsorted(hashes), mode="clip") == hashes).sum())
-        self.unmentioned += unmentioned
+    def answer(self, batch: Batch, depth: int) -> _Answered:
+        pipeline = self.pipeline
+        documents = pipeline.read(batch)
+        hashes = digests(documents.tokens.codes, documents.tokens.offsets)
+        known = pipeline.labelled_  # Sorted.
+        trained_on = known.searchsorted(hashes, "right") - known.searchsorted(hashes)
+        unmentioned = documents.texts.count("") - batch.texts.count("")
+        ranking = pipeline.rank(pipeline.features(documents), depth)
+        return _Answered(ranking, int(trained_on.sum()), unmentioned)
 
-    def given(self, ranking: Ranking) -> list[list[str]]:
-        return [[self.ids[k] for k in row] for row in ranking.given()]
+    def add(self, batch: Batch, answered: _Answered) -> None:
+        self._gold += [[k for label in own for k in self._number(label)] for own in batch.labels]
+        self._weights += batch.weights
+        self._answered.append(answered)
+
+    def last_given(self) -> list[list[str]]:
+        return [[self.ids[k] for k in row] for row in self._answered[-1].ranking.given()]
 
     def outcome(self) -> Outcome:
-        return Outcome(indicator(self.gold, len(self.ids)), *Ranking.joined(self.rankings))
+        ranking = Ranking.joined(answered.ranking for answered in self._answered)
+        weights = np.array(self._weights)
+        gold = indicator(self._gold, len(self.ids))
+        return Outcome(gold, *ranking, weights if (weights != 1).any() else None)
 
-    def notes(self, name: str) -> list[str]:
-        strays = self.ids[len(self.pipeline.labels_) :]
-        remarks = {
-            f"Labels that {name} does not know": some(strays),
-            f"Documents that {name} was trained on, which flatter it": self.seen,
-            f"Documents that never mention the focus of {name}, counted as wrong": self.unmentioned,
+    def notes(self) -> list[Note]:
+        counts = {
+            Remark.TRAINED_ON: sum(answered.trained_on for answered in self._answered),
+            Remark.UNMENTIONED_BY: sum(answered.unmentioned for answered in self._answered),
         }
-        return [f"{remark}: {found}." for remark, found in remarks.items() if found]
+        unknown = {Remark.UNKNOWN_LABELS: self.ids[len(self.pipeline.labels_) :]}
+        return listed(unknown, model=self.name) + counted(counts, model=self.name)
 
     def _number(self, label: str) -> list[int]:
         if label not in self._numbers:
-            found = self.pipeline.find(label)
-            if not found and self._strays.setdefault(label_key(label), len(self.ids)) == len(
-                self.ids
-            ):
-                self.ids.append(label)
-            self._numbers[label] = found or [self._strays[label_key(label)]]
+            self._numbers[label] = self.pipeline.find(label) or [self._stray(label)]
         return self._numbers[label]
+
+    def _stray(self, label: str) -> int:
+        if label_key(label) not in self._strays:
+            self._strays[label_key(label)] = len(self.ids)
+            self.ids.append(label)
+        return self._strays[label_key(label)]
+
+
+def metrics_for(pipeline: Pipeline, named: Sequence[str], also: Sequence[str]) -> list[Metric]:
+    """Those `named` or else the model's own, and `also` some more."""
+    own = pipeline.recipe_["metrics"] or default_metrics(pipeline.decision_.multilabel_)
+    metrics = map(pipeline.metric, [*(named or own), *also])
+    return list({metric.title: metric for metric in metrics}.values())
 
 
 def assess(
-    models: Sequence[tuple[str, Pipeline]],
-    corpus: Corpus,
-    named: Sequence[str],
-    also: Sequence[str],
-) -> tuple[dict[str, Any], list[Metric]]:
-    """The figures of one model or two, each with a name, and the documents on which they differ.
+    models: Sequence[tuple[str, Pipeline]], corpus: Corpus, metrics: Sequence[Metric]
+) -> Assessment:
+    """The figures of one model or two, each with a name, and the documents on which they differ."""
+    for metric in metrics:
+        if corpus.columns.weight and not metric.weighted:
+            raise TextmineError(f"{metric.title} cannot follow the weights. Choose another metric.")
+    sheets = [_AnswerSheet(*model) for model in models]
+    notes, changed = _fill(sheets, corpus, max(metric.depth for metric in metrics))
+    if not len(sheets[0]):
+        path = corpus.sources[0].path
+        raise TextmineError(f"{path}: no document has a label. Fill in the labels.")
 
-    The metrics are those `named` or else the first model's own, and `also` some more.
-    """
-    first = models[0][1]
-    build = first.metric
-    defaults = summaries.default_metrics(first.decision_.multilabel_)
-    chosen = map(build, [*(named or first.recipe_["metrics"] or defaults), *also])
-    metrics = list({metric.title: metric for metric in chosen}.values())
-    sittings, depth = [_Sitting(pipeline) for _, pipeline in models], max(m.depth for m in metrics)
-    unlabelled, changed, places = 0, [], []
-
-    def rank(batch: Batch) -> tuple[Batch, int, list[Any]]:
-        size = len(batch.ids)
-        batch = Batch._make(list(compress(part, batch.labels)) for part in batch)
-        return batch, size, [s.rank(batch.texts, depth) for s in sittings if batch.ids]
-
-    for batch, size, found in track(
-        map_ordered(rank, corpus.batches()), "Evaluating", lambda r: r[1]
-    ):
-        unlabelled, start = unlabelled + size - len(batch.ids), len(sittings[0].gold)
-        for sitting, result in zip(sittings, found, strict=False):
-            sitting.add(batch.labels, *result)
-        if len(found) == 2:
-            answers = (s.given(result[0]) for s, result in zip(sittings, found, strict=True))
-            for row, (ours, theirs) in enumerate(zip(*answers, strict=True)):
-                if ours != theirs and set(map(label_key, ours)) != set(map(label_key, theirs)):
-                    places.append(start + row)
-                    text = excerpt(batch.texts[row], _EXCERPT)
-                    changed.append(
-                        {
-                            "id": batch.ids[row],
-                            "gold": batch.labels[row],
-                            "labels": ours,
-                            "against": theirs,
-                            "text": text,
-                        }
-                    )
-    if not sittings[0].gold:
-        raise TextmineError(
-            f"{corpus.sources[0].path}: no document has a label. Fill in the labels."
-        )
-
-    outcomes = [sitting.outcome() for sitting in sittings]
+    first = sheets[0].pipeline
+    by_label = list(map(first.metric, PER_LABEL))
+    outcomes = [sheet.outcome() for sheet in sheets]
     runs = [
-        {
-            "name": name,
-            "fingerprint": pipeline.fingerprint,
-            "metrics": summaries.overall([outcome], metrics)["metrics"],
-            "answered": float(outcome.chosen.any(axis=1).mean()),
-            "labels": summaries.per_label(
-                [outcome], list(map(build, summaries.PER_LABEL)), sitting.ids
-            ),
-            "confusion": summaries.confusion([outcome], sitting.ids),
-        }
-        for (name, pipeline), sitting, outcome in zip(models, sittings, outcomes, strict=True)
+        Assessed(
+            name=sheet.name,
+            fingerprint=sheet.pipeline.fingerprint,
+            **vars(figures([outcome], metrics, by_label, sheet.ids)),
+        )
+        for sheet, outcome in zip(sheets, outcomes, strict=True)
     ]
-    intervals(runs, [[outcome] for outcome in outcomes], metrics, 0, first.recipe_["seed"])
-    notes = [note for (name, _), s in zip(models, sittings, strict=True) for note in s.notes(name)]
-    results = runs[0] | {
-        "documents": len(sittings[0].gold),
-        "names": {i: i for s in sittings for i in s.ids}
-        | {i: n for _, p in models[::-1] for i, n in zip(p.labels_, p.names_, strict=True)},
-        "notes": [f"Documents without a label, left out: {unlabelled:,}."] * bool(unlabelled)
-        + notes,
-    }
+    add_intervals(runs, [[outcome] for outcome in outcomes], metrics, 0, first.recipe_["seed"])
+    names = {label: label for sheet in sheets for label in sheet.ids}
+    if outcomes[0].none.any():
+        names[NONE] = NONE
+    for sheet in reversed(sheets):
+        names |= zip(sheet.pipeline.labels_, sheet.pipeline.names_, strict=True)
+    notes += [note for sheet in sheets for note in sheet.notes()]
+    assessment = Assessment(**vars(runs[0]), documents=len(sheets[0]), names=names, notes=notes)
     if len(runs) == 2:
-        ours, theirs = (_overlap(outcome)[places] for outcome in outcomes)
-        for document, gain in zip(
-            changed, np.sign(ours - theirs).astype(int).tolist(), strict=True
-        ):
-            document["change"] = ("neither", "better", "worse")[gain]
-        results |= {"against": runs[1], "changed": changed}
-    return results, metrics
+        gains = _overlap(outcomes[0]) - _overlap(outcomes[1])
+        for row, document in changed.items():
+            if gains[row]:
+                document.change = "better" if gains[row] > 0 else "worse"
+        assessment.against, assessment.changed = runs[1], list(changed.values())
+    return assessment
+
+
+def _fill(
+    sheets: list[_AnswerSheet], corpus: Corpus, depth: int
+) -> tuple[list[Note], dict[int, Changed]]:
+    """Have each model answer. Returns what was left out and, by row, where two models differ."""
+
+    def answer(batch: Batch) -> tuple[Batch, Batch, list[_Answered]]:
+        counts = [bool(a and b) for a, b in zip(batch.labels, batch.weights, strict=True)]
+        judged = Batch._make(list(compress(part, counts)) for part in batch)
+        return batch, judged, [sheet.answer(judged, depth) for sheet in sheets if judged.ids]
+
+    unlabelled = weightless = 0
+    changed: dict[int, Changed] = {}
+    answered = map_ordered(answer, corpus.batches())
+    for batch, judged, answers in track(answered, "Evaluating", lambda each: len(each[0].ids)):
+        without_label = sum(not labels for labels in batch.labels)
+        unlabelled += without_label
+        weightless += len(batch.ids) - len(judged.ids) - without_label
+        start = len(sheets[0])
+        for sheet, each in zip(sheets, answers, strict=False):
+            sheet.add(judged, each)
+        if len(answers) == 2:
+            changed |= {start + row: change for row, change in _changes(judged, *sheets)}
+    return counted({Remark.UNLABELLED: unlabelled, Remark.WEIGHTLESS: weightless}), changed
+
+
+def _changes(
+    batch: Batch, first: _AnswerSheet, second: _AnswerSheet
+) -> Iterator[tuple[int, Changed]]:
+    for row, (ours, theirs) in enumerate(zip(first.last_given(), second.last_given(), strict=True)):
+        if ours != theirs and set(map(label_key, ours)) != set(map(label_key, theirs)):
+            text = excerpt(batch.texts[row], _EXCERPT)
+            yield row, Changed(batch.ids[row], list(batch.labels[row]), ours, theirs, text)
 
 
 def _overlap(outcome: Outcome) -> Array:
-    """Each document's F1."""
+    """Each document's F1, which is 1 where no label was wanted and none given."""
     right = (outcome.hits & outcome.chosen).sum(axis=1)
-    return 2 * right / (outcome.chosen.sum(axis=1) + outcome.gold_sizes)
+    total = outcome.chosen.sum(axis=1) + outcome.gold_sizes
+    return np.where(total > 0, 2 * right / np.maximum(total, 1), 1)

@@ -1,7 +1,6 @@
 """How far a metric, or a difference between two runs, could move with other test documents."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -9,42 +8,39 @@ from scipy.special import stdtrit
 from ..base.arrays import Array
 from ..models.contracts import Metric
 from ..models.outcome import Outcome
+from .results import Difference, Figures
 
 _RESAMPLES = 100
 _MOST_DOCUMENTS = 4000
 _LEAST_ROUNDS = 4
+_NORMAL_975 = 1.96
 
 
-def intervals(
-    runs: list[dict[str, Any]],
+def add_intervals(
+    runs: Sequence[Figures],
     outcomes: Sequence[Sequence[Outcome]],
     metrics: Sequence[Metric],
     train_size: int,
     seed: int,
 ) -> None:
     """Give each run its metrics' 95% intervals and, after the first, its differences from that."""
-    first = None
-    for run, rounds in zip(runs, outcomes, strict=True):
-        noise = Noise(rounds, metrics, train_size, seed)
-        first = first or noise
-        run["intervals"], run["differences"] = {}, {}
-        for metric, margin, paired in zip(
-            metrics, noise.margins(), noise.margins(first), strict=True
-        ):
-            value, reference = (r["metrics"][metric.title] for r in (run, runs[0]))
+    noises = [Noise(rounds, metrics, train_size, seed) for rounds in outcomes]
+    for run, noise in zip(runs, noises, strict=True):
+        are_shares = ((noise.replicates >= 0) & (noise.replicates <= 1)).all()
+        low, high = (0, 1) if are_shares else (-np.inf, np.inf)
+        margins = zip(metrics, noise.margins(), noise.margins(noises[0]), strict=True)
+        for metric, margin, paired in margins:
+            value, reference = run.metrics[metric.title], runs[0].metrics[metric.title]
             if value is None or reference is None or not np.isfinite(margin + paired):
                 continue
-            bounds = [value - margin, value + margin]
-            shares = ((noise.replicates >= 0) & (noise.replicates <= 1)).all()
-            run["intervals"][metric.title] = np.clip(
-                bounds, *((0, 1) if shares else (None, np.inf))
+            run.intervals[metric.title] = np.clip(
+                [value - margin, value + margin], low, high
             ).tolist()
-            if noise is not first:
-                run["differences"][metric.title] = {
-                    "value": value - reference,
-                    "margin": float(paired),
-                    "within_noise": bool(abs(value - reference) <= paired),
-                }
+            if run is not runs[0]:
+                gap = value - reference
+                run.differences[metric.title] = Difference(
+                    gap, float(paired), bool(abs(gap) <= paired)
+                )
 
 
 class Noise:
@@ -67,7 +63,7 @@ class Noise:
             size = min(documents, _MOST_DOCUMENTS)
             random = np.random.default_rng(seed)
             samples = (rounds[0][random.integers(documents, size=size)] for _ in range(_RESAMPLES))
-            self._factor = 1.96 * np.sqrt(size / documents)
+            self._factor = _NORMAL_975 * np.sqrt(size / documents)
         self.replicates = np.array([[metric.measure(s) for metric in metrics] for s in samples])
 
     def margins(self, other: "Noise | None" = None) -> Array:

@@ -5,12 +5,6 @@ import numpy as np
 from ..base.arrays import Array
 
 
-def shuffled(rows: Array, digests: Array, random: np.random.Generator) -> Array:
-    """The rows in a random order, with copies side by side."""
-    groups = np.unique(digests[rows], return_inverse=True)[1]
-    return rows[np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")]
-
-
 def split(rows: Array, digests: Array, test_share: float) -> tuple[Array, Array]:
     """Cut shuffled rows into a training and a test part, as near the share as copies allow.
 

@@ -1,1 +1,1 @@
-"""From tokens to the sparse matrices that models see."""
+"""From documents to the blocks that models see."""

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeAlias
 
-from ..base.arrays import Array, Sparse
+import numpy as np
 
+from ..base.arrays import Array, Sparse, row_sizes
+
+Block: TypeAlias = Any
+"""A row for each document: a `scipy.sparse.csr_array`, or a NumPy array of two dimensions."""
 Summariser = Callable[[Sparse, Sparse], tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
 class Features:
-    """Sparse blocks with a row for each document. They are shared: do not change them in place.
+    """Blocks with a row for each document. They are shared: do not change them in place.
 
     A block that the model does not need is None.
     """
@@ -31,13 +35,18 @@ class Features:
     """Documents by character n-grams: how often each occurs."""
     opening: Sparse = None
     """The same for the start of each document, where its title usually is."""
+    added: Mapping[str, Block] = field(default_factory=dict)
+    """By name, the blocks of the recipe's `features`, and any other that the model named."""
+    blank: Array | None = None
+    """Which documents have no text. Only with `added` blocks, which may be filled even so."""
 
     def __len__(self) -> int:
         return len(self.unknown)
 
     def __getitem__(self, rows: Array | slice) -> Features:
-        blocks = {name: block[rows] for name, block in vars(self).items() if block is not None}
-        return Features(**blocks)
+        blocks = {name: getattr(self, name) for name in OWN_BLOCKS}
+        own = {name: block[rows] for name, block in blocks.items() if block is not None}
+        return Features(**own, added={name: block[rows] for name, block in self.added.items()})
 
     def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
         """See `Training.summed`."""
@@ -49,13 +58,18 @@ class Features:
     @property
     def lengths(self) -> Array:
         """Each document's number of distinct known terms."""
-        bounds = self.terms.indptr
-        return bounds[1:] - bounds[:-1]
+        return row_sizes(self.terms)
 
     @property
     def empty(self) -> Array:
         """Which documents offer nothing to go by."""
         empty = self.lengths == 0
         if self.keywords is not None:
-            empty &= self.keywords.indptr[1:] == self.keywords.indptr[:-1]
-        return empty
+            empty &= row_sizes(self.keywords) == 0
+        for block in self.added.values():
+            empty &= ~block.any(axis=1) if isinstance(block, np.ndarray) else row_sizes(block) == 0
+        return empty if self.blank is None else empty | self.blank
+
+
+OWN_BLOCKS = [each.name for each in fields(Features) if each.name != "added"]
+"""Those that are attributes of `Features`."""

@@ -3,66 +3,80 @@
 from __future__ import annotations
 
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from ..base.arrays import Array, Sparse
-from ..base.component import Component
 from ..base.lazy import Lazy
+from .blocks import Block
+from .featurizer import Documents, Featurizer
 
 if TYPE_CHECKING:
-    from ..text.tokens import Tokens
     from .shelf import Shelf
 
 counting, kernels = Lazy("textmine.features.counting"), Lazy("textmine.features.kernels")
+shelf = Lazy("textmine.features.shelf")
 
 BUCKETS = 1 << 21
-BLOCKS = {"characters": (3000, 3000), "opening": (33, 100)}
-"""The characters read from the start of a document, without and with spaces between words.
-Reading further adds time and hardly any accuracy."""
 _MOST_COLUMNS = 300_000
 _ENOUGH_DOCUMENTS = 200
+"""With this many documents, an n-gram that only one has is left out."""
+_SPACED_SIZES, _UNSPACED_SIZES = np.array([4]), np.array([1, 2])
 
 
-def count_grams(
-    tokens: Tokens, block: str, spaced: bool, columns: Array | None = None, width: int = BUCKETS
-) -> Sparse:
-    """Documents by hashed n-grams, or by the `columns` that those hashes have.
+class Characters(Featurizer):
+    """Character n-grams: single ones and pairs or, in a language with spaces, runs of four."""
 
-    They are single characters and pairs, or in a language with spaces runs of four.
-    """
-    sizes = np.array([4] if spaced else [1, 2])
-    ids, bounds = kernels.grams(
-        tokens.codes, tokens.offsets, _lower_case(), sizes, BLOCKS[block][spaced], BUCKETS
-    )
-    return counting.tally(ids, bounds, _every_bucket() if columns is None else columns, width)[0]
-
-
-class CharacterGrams(Component):
-    """The n-grams of the training documents."""
-
-    name = "character grams"
+    name = "characters"
+    shelved = True
+    reach: ClassVar[dict[bool, int]] = {True: 3000, False: 3000}
+    """The characters read from the start of a document, with and without spaces between words.
+    Reading further adds time and hardly any accuracy."""
 
     buckets_: Array
+    """The hashes of the training documents' n-grams."""
 
-    def fit(self, counts: Shelf, rows: Array) -> CharacterGrams:
-        documents = counts.totals(rows, BUCKETS)[0]
-        found = documents[documents > 0]
-        floor = int(len(rows) >= _ENOUGH_DOCUMENTS)
-        if len(found) > _MOST_COLUMNS:
-            floor = max(floor, np.partition(found, -_MOST_COLUMNS)[-_MOST_COLUMNS])
+    def extract(self, documents: Documents) -> Sparse:
+        return self._count(documents, _every_bucket(), BUCKETS)
+
+    def pile(self) -> Any:
+        return shelf.Shelf()
+
+    def learn(self, pile: Shelf, rows: Array) -> None:
+        documents = pile.totals(rows, BUCKETS)[0]
+        floor = 1 if len(rows) >= _ENOUGH_DOCUMENTS else 0
+        if len(seen := documents[documents > 0]) > _MOST_COLUMNS:
+            floor = max(floor, np.partition(seen, -_MOST_COLUMNS)[-_MOST_COLUMNS])
         self.buckets_ = np.flatnonzero(documents > floor).astype(np.int32)
-        return self
 
-    def count(self, tokens: Tokens, block: str, spaced: bool) -> Sparse:
-        return count_grams(tokens, block, spaced, self._columns, len(self.buckets_))
+    def piled_blocks(self, pile: Shelf, rows: Array) -> dict[str, Block]:
+        return {self.name: pile.select(rows, self.buckets_, BUCKETS).load().terms}
+
+    def blocks(self, documents: Documents) -> dict[str, Block]:
+        return {self.name: self._count(documents, self._columns, len(self.buckets_))}
+
+    def _count(self, documents: Documents, columns: Array, width: int) -> Sparse:
+        """Documents by the `columns` that their n-grams' hashes have."""
+        tokens, spaced = documents.tokens, documents.tokenizer.spaced
+        sizes = _SPACED_SIZES if spaced else _UNSPACED_SIZES
+        hashes, bounds = kernels.grams(
+            tokens.codes, tokens.offsets, _lower_case(), sizes, self.reach[spaced], BUCKETS
+        )
+        return counting.tally(hashes, bounds, columns, width)[0]
 
     @cached_property
     def _columns(self) -> Array:
         columns = np.full(BUCKETS, -1, np.int32)
         columns[self.buckets_] = np.arange(len(self.buckets_))
         return columns
+
+
+class Opening(Characters):
+    """The character n-grams of each document's start, where its title usually is."""
+
+    name = "opening"
+    reach = {True: 100, False: 33}
 
 
 @cache

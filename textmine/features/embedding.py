@@ -22,6 +22,8 @@ _LEAST_EIGENVALUE = 1e-11
 
 def product(x: Sparse, other: Array | Sparse) -> Array:
     """`x @ other`, dense and in single precision, for CSR matrices or a dense `other`."""
+    if x.format != "csr":
+        x = x.tocsr()
     if x.shape[1] != other.shape[0]:
         raise ValueError("the matrices do not fit together")
     result = np.zeros((x.shape[0], other.shape[1]), np.float32)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import pickle
 import weakref
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial, reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any
@@ -22,6 +23,7 @@ from .stack import RowStack
 IN_MEMORY = 1 << 23
 """The entries that a shelf keeps in memory. With more, it moves to a temporary file."""
 _PART = 1 << 19
+"""The entries that are put away together."""
 
 Csr = tuple[Array, Array, Array]
 
@@ -48,7 +50,8 @@ class Shelf:
 
     def add_held(self, cluster: Any, future: Any, rows: int, entries: int) -> None:
         """Rows that stay on a worker."""
-        self._cluster, self.entries = cluster, self.entries + entries
+        self._cluster = cluster
+        self.entries += entries
         self._parts.append(future)
         self._bounds.append(self._bounds[-1] + rows)
 
@@ -64,7 +67,7 @@ class Shelf:
             self._parts.append(part)
             if self._file:
                 self._parts[-1] = _written(part, self._file)
-            elif self.entries > IN_MEMORY:
+            elif self.large:
                 self._file = file = TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, file.close)
                 self._parts = [_written(each, file) for each in self._parts]
@@ -72,6 +75,10 @@ class Shelf:
 
     def __len__(self) -> int:
         return self._bounds[-1]
+
+    @property
+    def large(self) -> bool:
+        return self.entries > IN_MEMORY
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has every part in memory."""
@@ -103,11 +110,11 @@ class Shelf:
             kernels.add_totals(part, own, totals)
         return totals.T
 
-    def select(self, rows: Array, columns: Array, width: int) -> Shelved:
-        """The features of some rows, in some of the `width` columns."""
+    def select(self, rows: Array, columns: Array, width: int) -> Selection:
+        """Some rows, in some of the `width` columns."""
         places = np.full(width, kernels.UNKNOWN, np.int32)
         places[columns] = np.arange(len(columns))
-        return Shelved(self, rows, places, len(columns))
+        return Selection(self, rows, places, len(columns))
 
     def _calls(self, rows: Array, beside: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
         cuts = rows.searchsorted(self._bounds).tolist()
@@ -123,44 +130,75 @@ class Shelf:
         return part
 
 
-class Shelved(Features):
-    """Features that are brought into memory only if `terms` is read. Sums need none of that."""
+@dataclass
+class Selection:
+    """Some rows of a shelf, with each column moved to its place or left out."""
 
-    def __init__(self, shelf: Shelf, rows: Array, places: Array, width: int) -> None:
-        self._shelf, self._rows, self._places, self._width = shelf, rows, places, width
+    shelf: Shelf
+    rows: Array
+    places: Array
+    width: int
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, rows: Array | slice) -> Features:
-        if "loaded" in vars(self):
-            return self.loaded[rows]
-        return Shelved(self._shelf, self._rows[rows], self._places, self._width)
-
-    @cached_property
-    def loaded(self) -> Features:
-        rows, order = np.unique(self._rows, return_inverse=True)
-        stack, unknown = RowStack(room=self._shelf.entries), [np.empty(0, np.int32)]
-        unordered = bool((np.diff(self._places[self._places >= 0]) < 0).any())
-        select = partial(_selected, self._places, self._width, unordered)
-        for part in self._shelf.map(select, rows):
+    def load(self) -> Features:
+        rows, order = np.unique(self.rows, return_inverse=True)
+        stack = RowStack(room=self.shelf.entries)
+        unknown = [np.empty(0, np.int32)]
+        unordered = bool((np.diff(self.places[self.places >= 0]) < 0).any())
+        for part in self.shelf.map(partial(_selected, self.places, self.width, unordered), rows):
             stack.add(part.terms)
             unknown.append(part.unknown)
-        features = Features(stack.matrix(self._width), np.concatenate(unknown))
-        return features if np.array_equal(rows, self._rows) else features[order]
-
-    terms = property(lambda self: self.loaded.terms)
-    unknown = property(lambda self: self.loaded.unknown)
+        features = Features(stack.matrix(self.width), np.concatenate(unknown))
+        return features if np.array_equal(rows, self.rows) else features[order]
 
     def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
-        if "loaded" in vars(self) or not len(self):
-            return super().summed(function, labels)
-        order = np.argsort(self._rows, kind="stable")
-        summarise = partial(_summarised, function, self._places, self._width)
-        return self._shelf.sum(summarise, self._rows[order], labels[order])
+        order = np.argsort(self.rows, kind="stable")
+        summarise = partial(_summarised, function, self.places, self.width)
+        return self.shelf.sum(summarise, self.rows[order], labels[order])
+
+
+class Shelved(Features):
+    """Features that are brought into memory only if `terms` is read. Sums need none of that.
+
+    One made by the constructor, as `dataclasses.replace` does, is like any other `Features`.
+    """
+
+    _selection: Selection | None = None
+
+    @classmethod
+    def of(cls, selection: Selection) -> Shelved:
+        features = object.__new__(cls)
+        vars(features).update(_selection=selection, added={})
+        return features
+
+    def __getattr__(self, name: str) -> Any:
+        """Python asks for `terms` and `unknown` here until they are loaded."""
+        if name not in ("terms", "unknown") or self._selection is None:
+            raise AttributeError(name)
+        loaded = self._selection.load()
+        vars(self).update(terms=loaded.terms, unknown=loaded.unknown)
+        return getattr(loaded, name)
+
+    def __len__(self) -> int:
+        return len(self._selection.rows) if self._selection else super().__len__()
+
+    def __getitem__(self, rows: Array | slice) -> Features:
+        if selection := self._unloaded:
+            return Shelved.of(replace(selection, rows=selection.rows[rows]))
+        return super().__getitem__(rows)
+
+    def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
+        if (selection := self._unloaded) and len(self):
+            return selection.summed(function, labels)
+        return super().summed(function, labels)
 
     def release(self) -> None:
-        vars(self).pop("loaded", None)
+        if self._selection:
+            vars(self).pop("terms", None)
+            vars(self).pop("unknown", None)
+
+    @property
+    def _unloaded(self) -> Selection | None:
+        return None if "terms" in vars(self) else self._selection
 
 
 def packed(matrices: list[Sparse]) -> Csr:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.component import Component, option
+from ..base.arrays import Array, Sparse
+from ..base.component import Component
 from ..base.lazy import Lazy
-from .blocks import Features
+from ..base.options import option
 
 if TYPE_CHECKING:
     from ..text.tokens import Tokens
@@ -33,8 +33,6 @@ class Vocabulary(Component):
     )
 
     terms_: list[str]
-    documents = np.empty(0, np.int64)
-    """How many documents have each term. Not saved."""
 
     def fit(self, counts: Shelf, rows: Array, terms: Array, always: Array | None = None) -> Array:
         """Choose among `terms` by some rows of their counts. Returns their columns, in order.
@@ -44,26 +42,26 @@ class Vocabulary(Component):
         documents, totals = counts.totals(rows, len(terms))
         chosen = np.flatnonzero(documents >= self.min_documents)
         if len(chosen) > self.max_terms:
-            totals = totals[chosen]
-            # Terms that are equally rare go together, unless that would leave none.
-            floor = -np.partition(-totals, self.max_terms)[self.max_terms]
-            tied = (
-                _in_order(terms, chosen[totals == floor])[0][: self.max_terms]
-                if totals.max() == floor
-                else None
-            )
-            chosen = chosen[totals > floor] if tied is None else tied
-        columns, self.terms_ = _in_order(
-            terms, chosen if always is None else np.union1d(chosen, always)
-        )
-        self.documents = documents[columns]
+            chosen = self._commonest(terms, chosen, totals[chosen])
+        if always is not None:
+            chosen = np.union1d(chosen, always)
+        columns, self.terms_ = _in_order(terms, chosen)
         return columns
 
-    def count(self, tokens: Tokens) -> Features:
+    def _commonest(self, terms: Array, columns: Array, totals: Array) -> Array:
+        """Terms that are equally rare go together, unless that would leave none."""
+        floor = -np.partition(-totals, self.max_terms)[self.max_terms]
+        if totals.max() > floor:
+            return columns[totals > floor]
+        return _in_order(terms, columns[totals == floor])[0][: self.max_terms]
+
+    def count(self, tokens: Tokens) -> tuple[Sparse, Array]:
+        """Documents by terms, and each document's number of unknown terms."""
+
         def columns(terms: list[str]) -> Iterable[int]:
             return map(self._columns.get, terms, repeat(-1))
 
-        return Features(*counting.count_terms(tokens, self, columns, len(self.terms_)))
+        return counting.count_terms(tokens, self, columns, len(self.terms_))
 
     @cached_property
     def _columns(self) -> dict[str, int]:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..base.component import Options, option
+from ..base.options import Options, option
 from ..taxonomy.taxonomy import Keyword
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Span = tuple[int, int]
 
-UNMENTIONED = "The text never mentions the focus."
 _CLOSERS = "\"'’”»)\\]」』）"
 _END = re.compile(
     rf"((?<![.!?…])[.!?…]++[{_CLOSERS}]*+(?=\s)|[。！？]++[{_CLOSERS}]*+|(?<![!?])[!?]++(?=[\u4e00-\u9fff])|(?=\n))(\s*)"

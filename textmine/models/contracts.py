@@ -1,112 +1,30 @@
-"""What a model, a classifier and a metric must do, and what each is given."""
+"""What a model, a classifier and a metric must do."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
+from collections.abc import Sequence, Set
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from ..base.arrays import Array, Sparse
+from ..base.arrays import Array
 from ..base.component import Component
+from .scales import Scale
 
 if TYPE_CHECKING:
-    from ..features.blocks import Features, Summariser
+    from ..features.blocks import Features
     from ..features.term_table import TermTable
-    from ..taxonomy.taxonomy import Taxonomy
-    from .folds import Folds
     from .outcome import Outcome
+    from .training import Training
 
-Scale = Literal["margin", "share", "log", "confidence"]
-"""What scores are, which tells the decision how to turn them into confidence.
-
-margin: any real number, above 0 if the label applies. share: not negative, dividing a whole
-among the labels. log: the logarithms of shares, up to a constant. confidence: 0 to 1 per label.
-"""
-
-
-Need = Literal["terms", "characters", "keywords", "unlabelled", "labels", "ontology"]
-"""The features to compute (terms, characters, keywords), whether to be given unlabelled documents,
-and what the model cannot do without (labels, ontology)."""
-
-
-@dataclass(frozen=True)
-class Training:
-    """Everything that a model learns from."""
-
-    features: Features
-    labels: Sparse
-    """Documents by labels, 1 where the document has the label. An empty row is unlabelled."""
-    label_ids: Sequence[str]
-    vocabulary: Sequence[str]
-    """The term of each column of `features.terms`."""
-    seed: int = 0
-    taxonomy: Taxonomy | None = None
-    """Its concepts are the first labels, in order. None if the labels are not all of them."""
-    keyword_labels: Sparse = None
-    """Keywords by labels: 1 where the keyword stands for the label."""
-    keyword_terms: Sparse = None
-    """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
-    digests: Array | None = None
-    """Equal for documents whose text is the same."""
-    spell: Callable[[str], str] = str
-    """A readable word for a term that is a stem."""
-
-    @property
-    def multilabel(self) -> bool:
-        return bool((np.diff(self.labels.indptr) > 1).any())
-
-    @property
-    def labelled(self) -> Array:
-        return np.diff(self.labels.indptr) > 0
-
-    @property
-    def label_names(self) -> list[str]:
-        names = self.taxonomy.names if self.taxonomy else []
-        return [*names, *self.label_ids[len(names) :]]
-
-    @cached_property
-    def folds(self) -> Folds:
-        """The one set of held-out documents that calibration and parent models share."""
-        from .folds import Folds
-
-        return Folds(self)
-
-    def summed(self, function: Summariser) -> tuple[Any, ...]:
-        """`function(terms, labels)` for parts of the documents, with its results added up.
-
-        It gives a tuple of counts, whose shapes depend only on the matrices' widths. The rows of
-        `terms` may be unsorted. A model that reads the terms only this way needs no room for them,
-        and on a cluster it is fitted by merging.
-        """
-        return self.features.summed(function, self.labels)
-
-    def word(self, column: int) -> str:
-        """A term as people write it."""
-        return self.spell(self.vocabulary[column])
-
-    def rows(self, rows: Array) -> Training:
-        """The same, with only some of the documents."""
-        digests = None if self.digests is None else self.digests[rows]
-        return replace(
-            self, features=self.features[rows], labels=self.labels[rows], digests=digests
-        )
-
-    def relabel(self, mapping: Sparse, label_ids: Sequence[str]) -> Training:
-        """The same, with other labels. `mapping` is the present labels by the new ones."""
-
-        def moved(matrix: Sparse) -> Sparse:
-            return None if matrix is None else (matrix @ mapping).sign().sorted_indices()
-
-        return replace(
-            self,
-            labels=moved(self.labels),
-            keyword_labels=moved(self.keyword_labels),
-            label_ids=label_ids,
-            taxonomy=None,
-        )
+NEEDS = {
+    "features": "The blocks of the recipe's `features`, in `Features.added`.",
+    "unlabelled": "The documents without a label.",
+    "none": "The documents labelled (none).",
+    "labels": "It cannot do without labelled documents.",
+    "ontology": "It cannot do without an ontology.",
+}
+"""What a model may need, beside the block of any featurizer, such as `terms`."""
 
 
 class Table(NamedTuple):
@@ -126,7 +44,10 @@ class Model(Component):
     scale: ClassVar[Scale] = "margin"
     """The scale of `score`, if there is one."""
 
-    needs: ClassVar[Set[Need]] = {"terms", "labels"}
+    needs: ClassVar[Set[str]] = {"terms", "labels"}
+    """The names of the blocks that it reads, and any of `NEEDS`."""
+    weighted: ClassVar[bool] = False
+    """Whether it reads `Training.weights`. If not, a recipe with `data.weight` is refused."""
 
     def fit(self, training: Training) -> None:
         """Learn, and keep the result in attributes whose names end with an underscore."""
@@ -214,6 +135,8 @@ class Metric(Component):
     lower_is_better: ClassVar[bool] = False
     reads_scores: ClassVar[bool] = False
     """Whether it reads `Outcome.scores`. If so, they are calibrated in every round."""
+    weighted: ClassVar[bool] = False
+    """Whether it follows `Outcome.weights`, as `Outcome.mean` and `Outcome.counts` do."""
 
     @property
     def title(self) -> str:

@@ -4,15 +4,38 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, Sparse
+from ..base.arrays import Array, Sparse, row_sizes
+
+_BINS = 10
+NO_LABEL = -1
+"""In place of a label's number: no answer, or the gold of a document labelled (none)."""
+
+
+class Confusions(NamedTuple):
+    """An entry for each gold label of each document, and for each document labelled (none)."""
+
+    rows: Array
+    gold: Array
+    given: Array
+    """The gold label if it was given, or else the best wrong label that was, or `NO_LABEL`."""
+
+
+class ConfidenceBin(NamedTuple):
+    """The documents whose best label has about the same confidence."""
+
+    confidence: float
+    right: float
+    """The share of them in which that label is right."""
+    size: float
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One round's answers. Every document has at least one gold label."""
+    """One round's answers. A document with no gold label was labelled (none)."""
 
     gold: Sparse
     """Documents by labels: 1 where the document has the label."""
@@ -22,11 +45,22 @@ class Outcome:
     """The confidence of each label in `ranked`."""
     chosen: Array
     """Which places of `ranked` were given as the answer."""
+    weights: Array | None = None
+    """How much each document counts, unless all count alike."""
 
     def __getitem__(self, rows: Array) -> Outcome:
-        part = Outcome(self.gold[rows], self.ranked[rows], self.scores[rows], self.chosen[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        answers = self.ranked[rows], self.scores[rows], self.chosen[rows]
+        part = Outcome(self.gold[rows], *answers, weights)
         vars(part)["hits"] = self.hits[rows]
         return part
+
+    def mean(self, values: Array, among: Array | None = None) -> float:
+        """The weighted mean of a value for each document, over all or `among` some."""
+        weights = np.ones(len(values)) if self.weights is None else self.weights
+        if among is not None:
+            values, weights = values[among], weights[among]
+        return float(values @ weights / weights.sum()) if len(weights) else np.nan
 
     @cached_property
     def hits(self) -> Array:
@@ -38,40 +72,79 @@ class Outcome:
 
     @property
     def gold_sizes(self) -> Array:
-        return np.diff(self.gold.indptr)
+        return row_sizes(self.gold)
+
+    @property
+    def none(self) -> Array:
+        """Which documents were labelled (none)."""
+        return self.gold_sizes == 0
+
+    @property
+    def answered(self) -> Array:
+        """Which documents were given a label."""
+        return np.asarray(self.chosen.any(axis=1))
 
     @cached_property
     def right(self) -> Array:
-        """Which documents were answered rightly.
+        """Which documents were answered rightly. For one labelled (none), no answer is right.
 
         If each has one gold label, that is the first label given. If some have several, the labels
         given are exactly the gold ones.
         """
-        found = self.hits & self.chosen
-        if self.gold_sizes.max() == 1:
-            return found[:, 0]
-        return (found.sum(axis=1) == self.gold_sizes) & (self.chosen.sum(axis=1) == self.gold_sizes)
+        rightly_given = self.hits & self.chosen
+        sizes = self.gold_sizes
+        if sizes.max() == 1:
+            return np.where(self.none, ~self.answered, rightly_given[:, 0])
+        return (rightly_given.sum(axis=1) == sizes) & (self.chosen.sum(axis=1) == sizes)
 
     @cached_property
     def counts(self) -> Array:
-        """Three rows over the labels: how often each was rightly given, given, and gold."""
-        cases = self.ranked[self.hits & self.chosen], self.ranked[self.chosen], self.gold.indices
-        return np.array([np.bincount(c, minlength=self.gold.shape[1]) for c in cases])
+        """Three rows over the labels: how often each was rightly given, given, and gold.
+
+        With weights, a document counts by its weight.
+        """
+        rightly_given = self.hits & self.chosen
+        cases = (
+            (self.ranked[rightly_given], rightly_given.sum(axis=1)),
+            (self.ranked[self.chosen], self.chosen.sum(axis=1)),
+            (self.gold.indices, self.gold_sizes),
+        )
+        counts = []
+        for labels, per_document in cases:
+            weights = None if self.weights is None else self.weights.repeat(per_document)
+            counts.append(np.bincount(labels, weights, self.gold.shape[1]))
+        return np.array(counts)
 
     @cached_property
-    def confusions(self) -> tuple[Array, Array, Array]:
-        """For each gold label of each document: the document, the label, and what was given for it.
-
-        One that was not given is set against the best wrong label that was, or against -1.
-        """
-        answers = np.where(self.chosen, self.ranked, -1)
+    def confusions(self) -> Confusions:
+        answers = np.where(self.chosen, self.ranked, NO_LABEL)
         wrong = self.chosen & ~self.hits
-        instead = np.where(
-            wrong.any(axis=1), answers[np.arange(len(wrong)), wrong.argmax(axis=1)], -1
-        )
+        best_wrong = answers[np.arange(len(wrong)), wrong.argmax(axis=1)]
+        instead = np.where(wrong.any(axis=1), best_wrong, NO_LABEL)
         rows, gold = self.gold.nonzero()
-        return (
-            rows,
-            gold,
-            np.where((answers[rows] == gold[:, None]).any(axis=1), gold, instead[rows]),
+        given = np.where((answers[rows] == gold[:, None]).any(axis=1), gold, instead[rows])
+        none = np.flatnonzero(self.none)
+        return Confusions(
+            np.append(rows, none),
+            np.append(gold, np.full(len(none), NO_LABEL)),
+            np.append(given, instead[none]),
         )
+
+    @property
+    def reliability(self) -> list[ConfidenceBin]:
+        """Of each document's best label."""
+        return confidence_bins(self.scores[:, 0], self.hits[:, 0], self.weights)
+
+
+def confidence_bins(
+    confidence: Array, right: Array, weights: Array | None = None
+) -> list[ConfidenceBin]:
+    """Those of ten equally wide bins that are not empty."""
+    weights = np.ones(len(right)) if weights is None else weights
+    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(int)
+    sums = (np.bincount(bins, weights * values).tolist() for values in (confidence, right, 1))
+    return [
+        ConfidenceBin(sure / size, hits / size, size)
+        for sure, hits, size in zip(*sums, strict=True)
+        if size
+    ]

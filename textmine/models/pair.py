@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array, indicator
-from ..base.component import Component, option, options_of, settings
+from ..base.arrays import Array, indicator, release_memory
+from ..base.component import Component
+from ..base.options import identity, option, options_of, settings
 from ..base.parallel import one_blas_thread
-from ..decision.scales import confidence, lowest
 from ..features.blocks import Features
-from .contracts import Classifier, Direct, Model, Scale, Training
+from .contracts import Classifier, Direct, HeldOut, Model
+from .scales import Scale, confidence, lowest
+from .training import Training
 
 
 class Pair(Component):
@@ -45,6 +47,8 @@ class Pair(Component):
 
     @property
     def scale(self) -> Scale:
+        if hasattr(self, "model_"):
+            return self.classifier_.scale or self.model_.scale
         return self.classifier.scale or self.model.scale
 
     def fitted(self, training: Training, like: Pair | None = None) -> Pair:
@@ -67,9 +71,26 @@ class Pair(Component):
         if len(self.taught_) < self.width_:
             mapping = indicator(self.taught_[:, None].tolist(), self.width_).T.tocsr()
             training = training.relabel(mapping, [training.label_ids[k] for k in self.taught_])
-        if "unlabelled" not in self.model.needs and not training.labelled.all():
-            training = training.rows(np.flatnonzero(training.labelled))
-        return training
+        used = training.labelled
+        if "none" in self.model.needs:
+            used = used | training.none
+        if "unlabelled" in self.model.needs:
+            used = used | training.unlabelled
+        return training if used.all() else training.rows(np.flatnonzero(used))
+
+    def held_out_scores(self, training: Training) -> Array:
+        """The rows of `training.folds` by labels. To the fits, those documents are unlabelled."""
+        if isinstance(model := getattr(self, "model_", None), HeldOut):
+            return self.widen(model.held_out_scores())
+        folds, key = training.folds, identity(self.model)
+        lenders: list[Any] = folds.fits.get(key) or [None] * len(folds.parts)
+        fits = []
+        for part, lender in zip(folds.parts, lenders, strict=True):
+            release_memory()
+            fits.append(self.fitted(training.hiding(part), lender))
+        folds.fits = {key: fits}
+        held_out = zip(fits, folds.parts, strict=True)
+        return np.vstack([fit.score(training.features[part]) for fit, part in held_out])
 
     def score(self, features: Features) -> Array:
         """Documents by labels, on `scale`. A label that was not taught cannot be given."""
@@ -93,8 +114,7 @@ class Pair(Component):
 
     def confidence(self, features: Features) -> Array:
         """The scores, between 0 and 1."""
-        scores = self.score(features)
-        return np.nan_to_num(confidence(scores, scores, self.scale))
+        return confidence(self.score(features), self.scale)
 
     @property
     def lowest(self) -> float:

@@ -1,26 +1,33 @@
 """The words behind an answer, for any model: blank each word out, and score the text again."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads no other.
 
 from ..base.arrays import Array
-from ..corpus.documents import batched
-from ..corpus.markup import origins
+from ..corpus.documents import Batch, batched
+from ..corpus.layout import Row
+from ..corpus.markup import html_text, origins
+from ..features.featurizer import Documents, UnreadableDocument
 from ..keywords.focus import Span, joined
-from ..models.contracts import Mixtures, Scale
-
-if TYPE_CHECKING:
-    from .pipeline import Pipeline
+from ..models.contracts import Mixtures
+from ..models.scales import Scale
+from .scorer import Scorer
 
 _MOST_CHARACTERS = 4_000_000
 """Scored for one explanation. A very long text has only its commonest words tried."""
 _LEAST_WORDS = 10
+_MIXTURE_LABELS = 20
+_LEAST_HIGHLIGHTED = 0.1
+"""Of a reason's weight. Weaker ones would colour most of a text."""
+_DIGITS = 4
+_TINY = 1e-12
 
 
 class Reason(TypedDict):
@@ -28,66 +35,63 @@ class Reason(TypedDict):
     weight: float
     """How far the label's score falls without the word, from -1 to 1. The strongest has 1 or -1."""
     spans: list[Span]
-    """Where it occurs in the original text, in characters."""
+    """Where it occurs in the original text, in code points."""
+    column: NotRequired[str]
+    """If the reason is a cell of this column. `word` is then the column's name and the cell."""
 
 
-def explain(pipeline: Pipeline, text: str, label: int | None, words: int) -> dict[str, Any]:
+def explain(
+    scorer: Scorer, text: str, columns: Row, label: int | None, words: int
+) -> dict[str, Any]:
     """Up to `words` reasons for a label and as many against it; none if there is no label."""
-    passages = pipeline.passages.spans([text])[0] if pipeline.passages else [(0, len(text))]
+    passages = scorer.passages.spans([text])[0] if scorer.passages else [(0, len(text))]
     if label is None or not passages:
         return {"label": None, "name": None, "for": [], "against": []}
-    text, lengths = joined(text, passages), [end - start for start, end in passages]
-    bounds = list(accumulate(lengths, initial=0))
+    text = joined(text, passages)
+    document = scorer.read(Batch.of_texts([text], columns), whole=True)
 
-    def original(span: Span) -> Span:
-        passage = min(bisect_right(bounds, span[0]), len(passages)) - 1
-        shift = passages[passage][0] - bounds[passage]
-        return span[0] + shift, span[1] + shift
+    def scores(texts: list[str], cells: Row = columns) -> Array:
+        return scorer.scores(scorer.features(scorer.read(Batch.of_texts(texts, cells), whole=True)))
 
-    tokens = pipeline.tokenizer_.tokenize([text])
-    matched = np.zeros(len(text) + 1, bool)
-    for start, end in pipeline.keyword_spans(tokens):
-        matched[start:end] = True
-    places = defaultdict(list)
-    for token in tokens.document(0):
-        if not token.stop or matched[token.start : token.end].any():
-            places[token.term].append((token.start, token.end))
-    tried = sorted(places.values(), key=len, reverse=True)[
-        : max(_MOST_CHARACTERS // (len(text) + 1), _LEAST_WORDS)
-    ]
-
+    tried = _word_spans(scorer, document)[: max(_MOST_CHARACTERS // (len(text) + 1), _LEAST_WORDS)]
     variants = (_blanked(text, spans) for spans in [[], *tried])
-    scores = [
-        pipeline.scores(pipeline.features(pipeline.tokenizer_.tokenize(batch)))
-        for batch in batched(variants, len)
-    ]
-    standing = _standing(
-        np.vstack(scores).astype(np.float64),
-        label,
-        pipeline.pair_.scale,
-        pipeline.decision_.multilabel_,
-    )
-    falls = standing[0] - standing[1:]
-    falls /= max(abs(falls).max(initial=0), 1e-12)
+    scored = list(map(scores, batched(variants, len)))
     reasons = [
-        Reason(
-            word=text[slice(*tried[i][0])],
-            weight=round(float(falls[i]), 4),
-            spans=list(map(original, tried[i])),
-        )
-        for i in np.argsort(-abs(falls), kind="stable")
+        Reason(word=text[slice(*spans[0])], weight=0, spans=list(_in_original(spans, passages)))
+        for spans in tried
     ]
-    result: dict[str, Any] = {
-        "label": pipeline.labels_[label],
-        "name": pipeline.names_[label],
+    cells = {name: cell for name, (cell,) in document.columns.items()}
+    for name in filter(cells.get, cells):
+        with suppress(UnreadableDocument):  # A featurizer may insist on a value.
+            scored.append(scores([text], cells | {name: ""}))
+            reasons.append(Reason(word=f"{name}: {cells[name]}", weight=0, spans=[], column=name))
+
+    multilabel = scorer.decision_.multilabel_
+    standing = _standing(np.vstack(scored).astype(float), label, scorer.pair_.scale, multilabel)
+    falls = standing[0] - standing[1:]
+    falls /= max(abs(falls).max(initial=0), _TINY)
+    for reason, fall in zip(reasons, falls.tolist(), strict=True):
+        reason["weight"] = round(fall, _DIGITS)
+    reasons = [reasons[i] for i in np.argsort(-abs(falls), kind="stable")]
+    explanation: dict[str, Any] = {
+        "label": scorer.labels_[label],
+        "name": scorer.names_[label],
         "for": [reason for reason in reasons if reason["weight"] > 0][:words],
         "against": [reason for reason in reasons if reason["weight"] < 0][:words],
     }
-    if isinstance(model := pipeline.pair_.model_, Mixtures):
-        theta = pipeline.pair_.widen(model.mixtures(pipeline.features(tokens)))[0]
-        best = [k for k in np.argsort(-theta, kind="stable")[:20] if theta[k] > 0]
-        result["mixture"] = {pipeline.labels_[k]: round(float(theta[k]), 4) for k in best}
-    return result
+    if isinstance(model := scorer.pair_.model_, Mixtures):
+        theta = scorer.pair_.widen(model.mixtures(scorer.features(document)))[0]
+        best = [k for k in np.argsort(-theta, kind="stable")[:_MIXTURE_LABELS] if theta[k] > 0]
+        explanation["mixture"] = {scorer.labels_[k]: round(float(theta[k]), _DIGITS) for k in best}
+    return explanation
+
+
+def markup_of(text: str, columns: Row) -> str:
+    """The column of HTML that a text came from, or else the text."""
+    if text in columns.values():
+        return text
+    longer = (cell for cell in columns.values() if type(cell) is str and len(cell) > len(text))
+    return next((cell for cell in longer if html_text(cell) == text), text)
 
 
 def in_markup(explanation: dict[str, Any], text: str, markup: str) -> dict[str, Any]:
@@ -106,10 +110,33 @@ def highlighted(text: str, explanation: dict[str, Any]) -> list[tuple[str, float
     reasons = (*explanation["for"], *explanation["against"])
     pieces, cursor = [], 0
     for start, end, weight in sorted((*span, r["weight"]) for r in reasons for span in r["spans"]):
-        if start >= cursor and abs(weight) >= 0.1:
+        if start >= cursor and abs(weight) >= _LEAST_HIGHLIGHTED:
             pieces += [(text[cursor:start], 0.0), (text[start:end], weight)]
             cursor = end
     return [piece for piece in (*pieces, (text[cursor:], 0.0)) if piece[0]]
+
+
+def _word_spans(scorer: Scorer, document: Documents) -> list[list[Span]]:
+    """The places of each word that may count, commonest first. A keyword's stop words count."""
+    in_keyword = np.zeros(len(document.texts[0]) + 1, bool)
+    if keywords := scorer.featurizers_.keywords:
+        matches = keywords.matcher(scorer.tokenizer_).find(document.tokens)
+        for start, end in zip(matches.starts.tolist(), matches.ends.tolist(), strict=True):
+            in_keyword[start:end] = True
+    places = defaultdict(list)
+    for token in document.tokens.document(0):
+        if not token.stop or in_keyword[token.start : token.end].any():
+            places[token.term].append((token.start, token.end))
+    return sorted(places.values(), key=len, reverse=True)
+
+
+def _in_original(spans: list[Span], passages: list[Span]) -> Iterator[Span]:
+    """From places in the joined passages to places in their text."""
+    bounds = list(accumulate((end - start for start, end in passages), initial=0))
+    for start, end in spans:
+        passage = min(bisect_right(bounds, start), len(passages)) - 1
+        shift = passages[passage][0] - bounds[passage]
+        yield start + shift, end + shift
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
@@ -120,14 +147,11 @@ def _blanked(text: str, spans: list[Span]) -> str:
 
 def _standing(scores: Array, label: int, scale: Scale, multilabel: bool) -> Array:
     """The label's score as something like log odds; if labels compete, its lead over the next."""
-    if scale in ("share", "confidence"):
-        with np.errstate(divide="ignore"):
-            odds = (
-                np.log1p(1e-12 - np.minimum(scores, 1))
-                if multilabel and scale == "confidence"
-                else 0
-            )
-            scores = np.log(scores) - odds
+    with np.errstate(divide="ignore"):
+        if scale == "confidence" and multilabel:
+            scores = np.log(scores) - np.log1p(_TINY - np.minimum(scores, 1))
+        elif scale in ("share", "confidence"):
+            scores = np.log(scores)
     finite = np.isfinite(scores)
     scores = np.where(finite, scores, scores[finite].min(initial=0) - 1)
     if scores.shape[1] == 1 or (multilabel and scale != "log"):

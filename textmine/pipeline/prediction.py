@@ -1,120 +1,130 @@
 """The answer for a document, and the row that `predict` writes for it."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from enum import Enum
 from itertools import accumulate, compress, pairwise
 from operator import not_
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import Any, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads no other.
 
+from ..base.arrays import Sparse
 from ..corpus.documents import Batch
 from ..corpus.layout import Row
-from ..corpus.markup import html_text
 from ..corpus.writers import free_name
 from ..decision.rules import Ranking
 from ..features.blocks import Features
-from ..keywords.focus import UNMENTIONED
-from .explanation import explain, in_markup
+from .explanation import explain, in_markup, markup_of
+from .scorer import Scorer
 
-if TYPE_CHECKING:
-    from .pipeline import Pipeline
+_DIGITS = 4
+_REASONS = 10
+
+
+class Silence(Enum):
+    """Why a document has no label. Files of predictions hold the wording, so it is fixed."""
+
+    EMPTY = "The text is empty."
+    UNMENTIONED = "The text never mentions the focus."
+    BELOW_THRESHOLD = "No label reached the threshold."
+    EXCLUDED = "An exclusion rules out the concept."
+    TOO_FAR = "The text is not close enough to any label."
+    NO_KEYWORD = "No keyword occurs in the text."
+    UNKNOWN_WORDS = "No word of the text is known to the model."
+    STOP_WORDS = "The text has only stop words or signs."
+
+    @classmethod
+    def of_note(cls, note: object) -> "Silence | None":
+        """What a cell in a file of predictions stands for, if it is one of these."""
+        return _BY_NOTE.get(note) if isinstance(note, str) else None
+
+
+_BY_NOTE = {silence.value: silence for silence in Silence}
 
 
 class Prediction(TypedDict):
-    """The answer for one document, best label first. With no label, `note` says why."""
+    """The answer for one document, best label first."""
 
     id: str
     labels: list[str]
     names: list[str]
     scores: list[float]
     note: NotRequired[str]
+    """Why there is no label."""
     calibrated: NotRequired[bool]
     """Present, and false, if the scores are not probabilities."""
 
 
-def predictions(
-    pipeline: Pipeline,
-    ids: Sequence[str],
-    texts: list[str],
-    read: list[str],
-    features: Features,
-    ranking: Ranking,
-    top: int | None,
-) -> list[Prediction]:
-    """`read` is what the focus left of each text."""
-    given = (
-        (ranking.labels >= 0) & (np.arange(ranking.labels.shape[1]) < top)
-        if top
-        else ranking.chosen
-    )
-    labels = ranking.labels[given].tolist()
-    found, names = (
-        list(map(own.__getitem__, labels)) for own in (pipeline.labels_, pipeline.names_)
-    )
-    scores = ranking.confidence[given].round(4).tolist()
+def predictions(scorer: Scorer, batch: Batch, top: int | None = None) -> list[Prediction]:
+    """`top` gives that many best labels, whatever the decision's thresholds."""
+    if top is not None and top < 1:
+        raise ValueError("top must be 1 or more")
+    documents = scorer.read(batch)
+    features = scorer.features(documents)
+    ranking = scorer.rank(features, top or 1)
+    given = ranking.chosen
+    if top:
+        given = (ranking.labels >= 0) & (np.arange(ranking.labels.shape[1]) < top)
+    numbers = ranking.labels[given].tolist()
+    labels = list(map(scorer.labels_.__getitem__, numbers))
+    names = list(map(scorer.names_.__getitem__, numbers))
+    scores = ranking.confidence[given].round(_DIGITS).tolist()
     counts = given.sum(axis=1).tolist()
     answers: list[Prediction] = [
-        {"id": i, "labels": found[a:b], "names": names[a:b], "scores": scores[a:b]}
-        for i, (a, b) in zip(ids, pairwise(accumulate(counts, initial=0)), strict=True)
+        {"id": name, "labels": labels[a:b], "names": names[a:b], "scores": scores[a:b]}
+        for name, (a, b) in zip(batch.ids, pairwise(accumulate(counts, initial=0)), strict=True)
     ]
     for row in compress(range(len(counts)), map(not_, counts)):
-        answers[row]["note"] = _why(texts[row], read[row], features, ranking, row)
-    for prediction in () if pipeline.decision_.calibration_ else answers:
-        prediction["calibrated"] = False
+        silence = _silence(batch.texts[row], documents.texts[row], features, ranking, row)
+        answers[row]["note"] = silence.value
+    if not scorer.decision_.calibration_:
+        for prediction in answers:
+            prediction["calibrated"] = False
     return answers
 
 
 def rows(
-    pipeline: Pipeline,
+    scorer: Scorer,
     batch: Batch,
     top: int | None = None,
     explained: bool = False,
     column: str | None = None,
 ) -> list[Row]:
     """A batch's predictions, each with its document's own columns, or as one more `column`."""
-    found: list[Any] = pipeline.answer(batch.ids, batch.texts, top)
+    answers: list[Any] = predictions(scorer, batch, top)
     ours = set(Prediction.__annotations__)
     if explained:
         ours.add("explanation")
-        for row, text, own in zip(found, batch.texts, batch.columns, strict=True):
-            label = pipeline.number(row["labels"][0]) if row["labels"] else None
-            row["explanation"] = in_markup(
-                explain(pipeline, text, label, 10), text, _source(text, own)
-            )
+        for row, text, theirs in zip(answers, batch.texts, batch.columns, strict=True):
+            label = scorer.number(row["labels"][0]) if row["labels"] else None
+            reasons = explain(scorer, text, theirs, label, _REASONS)
+            row["explanation"] = in_markup(reasons, text, markup_of(text, theirs))
     if column:
-        found = [{"id": row["id"], column: row["names"]} for row in found]
+        answers = [{"id": row["id"], column: row["names"]} for row in answers]
         ours = {"id", column.lower()}
     names = set().union(*batch.columns)
     renamed = {name: free_name(name, names) for name in names if name.lower() in ours}
-    for row, own in zip(found, batch.columns, strict=True):
-        row |= {renamed.get(k, k): v for k, v in own.items()} if renamed else own
-    return found
+    for row, theirs in zip(answers, batch.columns, strict=True):
+        row |= {renamed.get(k, k): v for k, v in theirs.items()} if renamed else theirs
+    return answers
 
 
-def _source(text: str, columns: Row) -> str:
-    """The column of HTML that a text came from, or else the text."""
-    cells = [] if text in columns.values() else [c for c in columns.values() if type(c) is str]
-    return next((cell for cell in cells if len(cell) > len(text) and html_text(cell) == text), text)
+def _silence(text: str, read: str, features: Features, ranking: Ranking, row: int) -> Silence:
+    """`read` is what the focus left of the text."""
 
-
-def _why(text: str, read: str, features: Features, ranking: Ranking, row: int) -> str:
-    def has(block: Any) -> bool:
+    def has(block: Sparse) -> bool:
         return block is not None and block.indptr[row] < block.indptr[row + 1]
 
     if not text.strip():
-        return "The text is empty."
+        return Silence.EMPTY
     if not read:
-        return UNMENTIONED
+        return Silence.UNMENTIONED
     if ranking.labels[row, 0] >= 0:
-        return "No label reached the threshold."
+        return Silence.BELOW_THRESHOLD
     if has(features.excluded):
-        return "An exclusion rules out the concept."
+        return Silence.EXCLUDED
     if has(features.terms) or has(features.keywords):
-        return "The text is not close enough to any label."
+        return Silence.TOO_FAR
     if not features.terms.shape[1]:
-        return "No keyword occurs in the text."
-    if features.unknown[row]:
-        return "No word of the text is known to the model."
-    return "The text has only stop words or signs."
+        return Silence.NO_KEYWORD
+    return Silence.UNKNOWN_WORDS if features.unknown[row] else Silence.STOP_WORDS

@@ -10,11 +10,11 @@ from pathlib import Path
 from types import NoneType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
 
-from ..base.component import REQUIRED, Option, Options, alternatives, describe, options_of
 from ..base.errors import choices
+from ..base.options import REQUIRED, Option, Options, alternatives, describe, options_of
 from ..models.pair import Pair
 from .hookspecs import HOOKS
-from .source import Key, Source
+from .written import Key, Written
 
 if TYPE_CHECKING:
     from .registry import Registry
@@ -30,22 +30,22 @@ _LIMITS = {
 
 
 class Builder:
-    """Turns the values of a source into options and components, or says what is wrong where."""
+    """Turns the values of a recipe into options and components, or says what is wrong where."""
 
-    def __init__(self, source: Source, registry: Registry) -> None:
-        self.source = source
+    def __init__(self, written: Written, registry: Registry) -> None:
+        self.written = written
         self.registry = registry
 
     def options(self, cls: type[Built], values: Any, key: Key = ()) -> Built:
         """An instance of `cls`, from a mapping of its options."""
         specs, values = options_of(cls), cls.expand(values)
         if not isinstance(values, Mapping):
-            raise self.source.error(
+            raise self.written.error(
                 key, f"expected `key: value` lines. The keys: {', '.join(specs)}."
             )
         for name in values:
             if name not in specs:
-                raise self.source.error(
+                raise self.written.error(
                     (*key, str(name)), f"unknown key. {choices(str(name), specs)}"
                 )
         built = {}
@@ -54,14 +54,14 @@ class Builder:
             if value is None and not (name in values and NoneType in alternatives(spec.type)):
                 value = spec.default
             if value is REQUIRED:
-                raise self.source.error(key, f"`{name}` is missing. {spec.description}")
+                raise self.written.error(key, f"`{name}` is missing. {spec.description}")
             built[name] = None if value is None else self.value(spec, value, (*key, name))
         instance = cls(**built)
         instance.given = {name for name in values if values[name] != specs[name].default}
         try:
             instance.check()
         except ValueError as error:
-            raise self.source.error(key, str(error)) from None
+            raise self.written.error(key, str(error)) from None
         if isinstance(instance, Pair) and instance.model:
             self.pair_up(instance, key)
         return instance
@@ -74,7 +74,7 @@ class Builder:
         if not isinstance(pair.model, pair.classifier.requires):
             classifiers = self.registry.components("classifier")
             suited = ", ".join(c.name for c in classifiers if isinstance(pair.model, c.requires))
-            raise self.source.error(
+            raise self.written.error(
                 (*key, "classifier"),
                 f"{pair.classifier.name} cannot score with the model {pair.model.name}. "
                 + (f"These can: {suited}." if suited else "Give the model a `score` method."),
@@ -86,7 +86,7 @@ class Builder:
         name = values.pop("name", None)
         if not isinstance(name, str):
             valid = ", ".join(sorted(self.registry.entries[kind]))
-            raise self.source.error(
+            raise self.written.error(
                 key, f"expected a name, alone or as `name:` beside options: {valid}."
             )
         if at := re.fullmatch(r"(.+@)(\d+)", name):  # precision@5 is precision@k with k: 5.
@@ -94,23 +94,24 @@ class Builder:
         try:
             cls = self.registry.find(kind, name).component
         except LookupError as error:
-            raise self.source.error(
+            raise self.written.error(
                 (*key, "name") if isinstance(value, Mapping) else key, str(error)
             ) from None
         return self.options(cls, values, key)
+
+    def nested(self, cls: type[Options], value: Any, key: Key) -> Any:
+        """An option that has options of its own."""
+        if cls.kind in HOOKS:
+            return self.component(cls.kind, value, key)
+        return self.options(cls, value, key)
 
     def value(self, spec: Option, value: Any, key: Key) -> Any:
         types = alternatives(spec.type)
         for cls in types:
             if isinstance(cls, type) and get_origin(cls) is None and issubclass(cls, Options):
-                kind = getattr(cls, "kind", None)
-                return (
-                    self.component(kind, value, key)
-                    if kind in HOOKS
-                    else self.options(cls, value, key)
-                )
+                return self.nested(cls, value, key)
             if cls is Path and isinstance(value, str | Path):
-                return self.source.path(key, value)
+                return self.written.path(key, value)
             if get_origin(cls) is list and not (Path in types and isinstance(value, str | Path)):
                 items = value if isinstance(value, list | tuple) else [value]
                 item = spec._replace(type=get_args(cls)[0])
@@ -120,27 +121,24 @@ class Builder:
         for limit, bound in spec.limits.items():
             holds, words = _LIMITS[limit]
             if isinstance(value, int | float) and not holds(value, bound):
-                raise self.source.error(
+                raise self.written.error(
                     key, f"{value:g} is out of range. It must be {words} {bound:g}."
                 )
         return value
 
     def _convert(self, spec: Option, value: Any, key: Key) -> Any:
-        names = [
-            v for t in alternatives(spec.type) if get_origin(t) is Literal for v in get_args(t)
-        ]
+        literals = [cls for cls in alternatives(spec.type) if get_origin(cls) is Literal]
+        names = [name for cls in literals for name in get_args(cls)]
         if value in names:
             return value
         try:
             return _adapter(spec.type).validate_python(value)
         except ValueError:
-            remedy = (
-                choices(str(value), map(str, names))
-                if names
-                else f"Expected {describe(spec.type)}."
-            )
+            remedy = f"Expected {describe(spec.type)}."
+            if names:
+                remedy = choices(str(value), map(str, names))
             shown = "an empty value" if value is None else f"{value!r:.80}"
-            raise self.source.error(key, f"{shown} is not valid here. {remedy}") from None
+            raise self.written.error(key, f"{shown} is not valid here. {remedy}") from None
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -15,10 +15,11 @@ from ..corpus.documents import Columns
 from ..corpus.layout import WholeFile, cell_text, column_key
 from ..corpus.sources import find_sources
 from ..text.languages import guess_language
+from .loading import tokenizer_for
 from .registry import Registry
-from .schema import tokenizer_for
 
-_ROWS = 2000
+_ROWS, _LANGUAGE_ROWS = 2000, 300
+"""Those that are looked at, for the columns and for the language."""
 _LABEL_NAME = re.compile(
     r"label|categor|class|topic|tag|subject|section|etichett|argoment|sezion|tema|类|標籤|标签|類|栏目|主题"
 )
@@ -29,77 +30,60 @@ _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|\S+")
 
 def draft(file: Path, folder: Path, encoding: str | None) -> str:
     """The text of a commented recipe, to be saved in `folder`."""
-    sources = find_sources([file])
-    columns = Columns(encoding=encoding).checked()
-    rows = list(
-        islice(
-            (
-                row
-                for s in sources
-                for rows in Corpus(sources, columns).rows(s)
-                for row in rows.rows
-            ),
-            _ROWS,
-        )
-    )
-    if not rows:
+    registry, sources = Registry(), find_sources([file])
+    corpus = Corpus(sources, Columns(encoding=encoding).checked(), registry.components("reader"))
+    every_row = (row for source in sources for rows in corpus.rows(source) for row in rows.rows)
+    if not (rows := list(islice(every_row, _ROWS))):
         raise TextmineError(f"{file}: there is no document in it. Check the export.")
     names = dict.fromkeys(name for row in rows for name in row)
     cells = {name: [_text(row.get(name)) for row in rows] for name in names}
     texts = _text_columns(cells)
     others = {name: values for name, values in cells.items() if name not in texts}
-    candidates = _label_columns(others)
-    labelled = bool(candidates) or (
-        isinstance(rows[0], WholeFile) and any(s.label or s.subjects for s in sources)
-    )
-    ids = [
-        n
-        for n, v in others.items()
-        if _ID_NAME.search(column_key(n)) and len(set(v)) == len(v) and n not in candidates[:1]
-    ]
-    language = guess_language(
-        " ".join(parts) for parts in islice(zip(*map(cells.__getitem__, texts), strict=True), 300)
-    )
+    labels = _label_columns(others)
+    ids = [name for name in others if _holds_ids(name, others[name]) and name not in labels[:1]]
+    whole_files = isinstance(rows[0], WholeFile)
+    labelled = bool(labels) or (whole_files and any(s.label or s.subjects for s in sources))
+    documents = map(" ".join, zip(*(cells[name] for name in texts), strict=True))
+    language = guess_language(islice(documents, _LANGUAGE_ROWS))
+    path = file if file.is_absolute() else Path(os.path.relpath(file, folder))
 
-    path = (
-        Path(os.path.relpath(file, folder)).as_posix()
-        if not file.is_absolute()
-        else file.as_posix()
-    )
+    part = "train" if labelled else "unlabelled"
     lines = [
         "# `textmine check` tests this recipe, and `textmine run` trains and measures it.",
         "data:",
+        _entry(part, path.as_posix(), "A file, a folder, a glob or a list"),
     ]
-    lines.append(
-        _entry("train" if labelled else "unlabelled", path, "A file, a folder, a glob or a list")
-    )
-    if not isinstance(rows[0], WholeFile):
+    if not whole_files:
         lines.append(_entry("text", texts if len(texts) > 1 else texts[0], "What is read"))
-    if candidates:
-        instead = f"; or else {some(candidates[1:])}" if candidates[1:] else ""
-        lines.append(_entry("labels", candidates[0], f"What is learned{instead}"))
-    lines += [_entry("id", name, "Copied to the predictions") for name in ids[:1]]
-    lines += [_entry("encoding", encoding, "As you named it")] if encoding else []
+    if labels:
+        instead = f"; or else {some(labels[1:])}" if labels[1:] else ""
+        lines.append(_entry("labels", labels[0], f"What is learned{instead}"))
+    if ids:
+        lines.append(_entry("id", ids[0], "Copied to the predictions"))
+    if encoding:
+        lines.append(_entry("encoding", encoding, "As you named it"))
     lines.append("  # test: held-back.csv   # Without it, random splits are measured")
-    doubt = (
-        "The language found"
-        if language
-        else "The language was unclear: `textmine plugins` lists others"
-    )
-    lines.append(_entry("tokenizer", tokenizer_for(language or "en", Registry()), doubt).lstrip())
+    return "\n".join([*lines, *_beyond_data(language, labelled, registry), ""])
+
+
+def _beyond_data(language: str | None, labelled: bool, registry: Registry) -> Iterator[str]:
+    comment = "The language found"
+    if not language:
+        comment = "The language was unclear: `textmine plugins` lists others"
+    yield _entry("tokenizer", tokenizer_for(language or "en", registry), comment).lstrip()
     if labelled:
-        lines.append("# ontology: topics.xlsx   # Keywords help while labels are few")
+        yield "# ontology: topics.xlsx   # Keywords help while labels are few"
     else:
-        bundled = "en" if language not in ("it", "zh") else language
-        lines.append(
-            "# No labels were found, so it learns from keywords. Put your own sheet in place of "
-            "this"
-        )
-        lines.append("# model-written one, with the columns label and keywords.")
-        lines.append(f"ontology: {{path: news, depth: 1, language: {bundled}}}")
-    lines.append("# decision: {min_precision: 0.95}   # Answer only where it is this sure")
-    lines.append("# compare: [svm, llda, dcm]   # Other models to measure beside the default")
-    return "\n".join(lines) + "\n"
+        bundled = language if language in ("it", "zh") else "en"
+        yield "# No labels were found, so it learns from keywords. Put your own sheet in place of"
+        yield "# this model-written one, with the columns label and keywords."
+        yield f"ontology: {{path: news, depth: 1, language: {bundled}}}"
+    yield "# decision: {min_precision: 0.95}   # Answer only where it is this sure"
+    yield "# compare: [svm, llda, dcm]   # Other models to measure beside the default"
+
+
+def _holds_ids(name: str, values: list[str]) -> bool:
+    return bool(_ID_NAME.search(column_key(name))) and len(set(values)) == len(values)
 
 
 def _text(value: object) -> str:

@@ -10,26 +10,72 @@ import hashlib
 import json
 import os
 from copy import copy
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, convert, to_builtins
 
 from ..base.errors import TextmineError
 from ..corpus.labels import label_key
 from ..taxonomy.taxonomy import Keyword, Taxonomy
 
 FORMAT = 1
-_FIELDS: dict[str, dict[str, type]] = {
-    "add-concept": {"concept": str, "name": str},
-    **{
-        f"{verb}-{what}": {"concept": str, "text": str}
-        for verb in ("add", "remove")
-        for what in ("keyword", "exclusion")
-    },
-    "label": {"digest": str, "labels": list},
-    "undo": {"line": int},
-}
 
-Edit = dict[str, Any]
+
+class _Edit(Struct, tag_field="do", omit_defaults=True):
+    """The same types check a line of the file and a request of the workbench."""
+
+
+class AddConcept(_Edit, tag="add-concept"):
+    name: str
+    concept: str = ""
+    """Its id, which is its name unless given."""
+    parent: str | None = ""
+
+
+class WordEdit(_Edit):
+    concept: str
+    text: str
+    name: str = ""
+    """If the concept is only a label of the corpus, it is made with this name."""
+
+
+class AddKeyword(WordEdit, tag="add-keyword"):
+    pass
+
+
+class RemoveKeyword(WordEdit, tag="remove-keyword"):
+    pass
+
+
+class AddExclusion(WordEdit, tag="add-exclusion"):
+    pass
+
+
+class RemoveExclusion(WordEdit, tag="remove-exclusion"):
+    pass
+
+
+class Label(_Edit, tag="label"):
+    digest: str
+    labels: list[str]
+    """Ids, or (none). With no label at all, the document is unlabelled again."""
+    agreed: bool | None = None
+    """For a document picked at random: whether the model's answer was right."""
+    id: str | int = ""
+
+
+class Undo(_Edit, tag="undo"):
+    line: int
+
+
+Edit = AddConcept | AddKeyword | RemoveKeyword | AddExclusion | RemoveExclusion | Label | Undo
+
+
+def edit_of(values: Any) -> Edit:
+    """Raises `ValueError` unless the JSON values are an edit."""
+    return convert(values, Edit)
 
 
 def digest(text: str) -> str:
@@ -54,9 +100,8 @@ class Edits:
                     raise TextmineError(
                         f"{path}, line {number}: not an edit. Mend the line, or leave it empty."
                     ) from None
-        self.labels: dict[str, list[str]] = {
-            e["digest"]: e["labels"] for e in self.standing.values() if e["do"] == "label"
-        }
+        self.label_edits = [edit for edit in self.standing.values() if isinstance(edit, Label)]
+        self.labels = {edit.digest: edit.labels for edit in self.label_edits}
 
     @classmethod
     def beside(cls, recipe: Path) -> Edits:
@@ -75,11 +120,9 @@ class Edits:
                 file.seek(0)
                 whole = b"\n".join(file.read().split(b"\n")[: Edits(self.path).lines])
                 file.truncate(len(whole))
-                lines = [{"textmine-edits": FORMAT}] * (not whole) + [edit]
-                text = "\n" * bool(whole) + "".join(
-                    f"{json.dumps(line, ensure_ascii=False)}\n" for line in lines
-                )
-                file.write(text.encode(errors="backslashreplace"))
+                start = "" if whole else json.dumps({"textmine-edits": FORMAT})
+                line = json.dumps(to_builtins(edit), ensure_ascii=False)
+                file.write(f"{start}\n{line}\n".encode(errors="backslashreplace"))
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
@@ -88,44 +131,51 @@ class Edits:
 
     def applied(self, taxonomy: Taxonomy | None) -> Taxonomy | None:
         """A copy with the edits. Those to a concept that is no longer there wait in the file."""
-        if not (edits := [edit for edit in self.standing.values() if edit["do"] != "label"]):
+        edits = [e for e in self.standing.values() if isinstance(e, AddConcept | WordEdit)]
+        if not edits:
             return taxonomy
-        result = taxonomy or Taxonomy([], [], [], [], [], [])
-        result = Taxonomy(
-            **{name: copy(getattr(result, name)) for name in result.__dataclass_fields__}
-        )
-        places = {concept: k for k, concept in enumerate(result.ids)}
+        taxonomy = taxonomy or Taxonomy([], [], [], [], [], [])
+        edited = Taxonomy(**{f.name: copy(getattr(taxonomy, f.name)) for f in fields(taxonomy)})
+        places = {concept: k for k, concept in enumerate(edited.ids)}
         for edit in edits:
-            if "name" in edit and edit["concept"] not in places:
-                k = places[edit["concept"]] = len(result)
-                result.ids.append(edit["concept"])
-                result.names.append(edit["name"])
-                result.parents.append(
-                    [places[edit["parent"]]] if edit.get("parent") in places else []
-                )
-                result.related.append([])
-                result.notations.append("")
-                result.definitions.append("")
-                result.keywords.append(Keyword(edit["name"], k, k))
-                result.aliases |= {edit["concept"]: [k], label_key(edit["concept"]): [k]}
-            if "text" in edit and (place := places.get(edit["concept"])) is not None:
-                found = result.keywords if edit["do"].endswith("keyword") else result.excludes
-                found[:] = [k for k in found if (k.text, k.concept) != (edit["text"], place)]
-                found += [Keyword(edit["text"], place, place)] * edit["do"].startswith("add")
-        return result
+            concept = edit.concept or edit.name
+            if edit.name and concept not in places:
+                parent = places.get(edit.parent or "") if isinstance(edit, AddConcept) else None
+                places[concept] = _add_concept(edited, concept, edit.name, parent)
+            if isinstance(edit, WordEdit) and concept in places:
+                _change_words(edited, places[concept], edit)
+        return edited
 
     def _read(self, number: int, line: bytes) -> None:
-        if line.strip():
-            edit = json.loads(line)
-            if number == 1 and edit["textmine-edits"] > FORMAT:
+        if not line.strip():
+            return
+        values = json.loads(line)
+        if number == 1:
+            if values["textmine-edits"] > FORMAT:
                 raise TextmineError(f"{self.path}: written in a newer format. Upgrade textmine.")
-            if number > 1:
-                if not all(
-                    isinstance(edit[name], kind) for name, kind in _FIELDS[edit["do"]].items()
-                ):
-                    raise TypeError
-                if edit["do"] == "undo":
-                    self.standing.pop(edit["line"], None)
-                else:
-                    self.standing[number] = edit
-            self.lines = number
+        elif isinstance(edit := edit_of(values), Undo):
+            self.standing.pop(edit.line, None)
+        else:
+            self.standing[number] = edit
+        self.lines = number
+
+
+def _add_concept(taxonomy: Taxonomy, concept: str, name: str, parent: int | None) -> int:
+    place = len(taxonomy)
+    taxonomy.ids.append(concept)
+    taxonomy.names.append(name)
+    taxonomy.parents.append([] if parent is None else [parent])
+    taxonomy.related.append([])
+    taxonomy.notations.append("")
+    taxonomy.definitions.append("")
+    taxonomy.keywords.append(Keyword(name, place, place))
+    taxonomy.aliases |= {concept: [place], label_key(concept): [place]}
+    return place
+
+
+def _change_words(taxonomy: Taxonomy, place: int, edit: WordEdit) -> None:
+    of_keywords = isinstance(edit, AddKeyword | RemoveKeyword)
+    words = taxonomy.keywords if of_keywords else taxonomy.excludes
+    words[:] = [word for word in words if (word.text, word.concept) != (edit.text, place)]
+    if isinstance(edit, AddKeyword | AddExclusion):
+        words.append(Keyword(edit.text, place, place))

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 import pluggy
 
 if TYPE_CHECKING:
+    from ..corpus.reader import Reader
+    from ..features.featurizer import Featurizer
     from ..models.contracts import Classifier, Metric, Model
     from ..taxonomy.concepts import OntologyLoader
     from ..text.tokenizer import Tokenizer
@@ -19,7 +21,9 @@ API = 1
 """The version of the plugin API. A plugin may state the one that it needs as `TEXTMINE_API`."""
 
 HOOKS = {
+    "reader": "textmine_readers",
     "tokenizer": "textmine_tokenizers",
+    "featurizer": "textmine_featurizers",
     "model": "textmine_models",
     "classifier": "textmine_classifiers",
     "metric": "textmine_metrics",
@@ -29,8 +33,16 @@ HOOKS = {
 
 class Hooks(Protocol):
     @hookspec
+    def textmine_readers(self) -> Sequence[type[Reader]]:
+        """Readers turn a file into rows."""
+
+    @hookspec
     def textmine_tokenizers(self) -> Sequence[type[Tokenizer]]:
         """Tokenizers turn text into terms."""
+
+    @hookspec
+    def textmine_featurizers(self) -> Sequence[type[Featurizer]]:
+        """Featurizers turn documents into a block of numbers."""
 
     @hookspec
     def textmine_models(self) -> Sequence[type[Model]]:

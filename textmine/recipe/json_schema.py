@@ -4,7 +4,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from ..base.component import REQUIRED, Option, Options, alternatives, options_of, summary
+from ..base.options import REQUIRED, Option, Options, alternatives, options_of, summary
 from ..keywords.focus import Focus
 from ..models.pair import Pair
 from ..taxonomy.ontology import Ontology

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import pickle
 import sys
@@ -16,14 +15,14 @@ from typing import Any, NamedTuple
 
 import pluggy
 
-from .. import __version__
-from ..base.component import Component, options_of
+from ..base.component import Component
 from ..base.errors import TextmineError, choices
+from ..base.options import options_of
+from ..base.plugin_files import import_file
+from ..base.version import VERSION
+from ..features.featurizers import BUNDLED
 from ..models.contracts import Direct
 from .hookspecs import API, HOOKS, Hooks
-
-LOCAL_PREFIX = "textmine_local_"
-"""Of the modules made from local plugin files."""
 
 
 class Plugin(NamedTuple):
@@ -50,7 +49,8 @@ class Registry:
         self.faults: dict[str, str] = {}
         self._manager = pluggy.PluginManager("textmine")
         self._manager.add_hookspecs(Hooks)
-        self.entries["classifier"][Direct.name] = [Entry(Direct, Plugin("textmine", __version__))]
+        for own in (Direct, *BUNDLED):
+            self.entries[own.kind][own.name] = [Entry(own, Plugin("textmine", VERSION))]
         folders = [Path(place).absolute() for place in sys.path if os.path.isdir(place or ".")]
         stamps = tuple((folder, folder.stat().st_mtime_ns) for folder in folders)
         for plugin, point in _installed(stamps):
@@ -104,6 +104,7 @@ class Registry:
                     f"it needs plugin API {needed}, and this textmine has {API}. Upgrade the older."
                 )
             self._manager.register(module, f"{plugin.name} {id(module)}")
+            self._check_hook_names(module)
             offered = [(k, c) for k in HOOKS for c in self._offered(module, k)]
             if not offered:
                 raise TypeError("it offers no component; mark its hooks with @textmine.hookimpl")
@@ -113,6 +114,14 @@ class Registry:
         for kind, component in offered:
             self.entries[kind][component.name].append(Entry(component, plugin))
         return True
+
+    def _check_hook_names(self, module: Any) -> None:
+        for hook in self._manager.get_hookcallers(module) or ():
+            optional = all(i.optionalhook for i in hook.get_hookimpls() if i.plugin is module)
+            if not hook.has_spec() and not optional:
+                raise TypeError(
+                    f"no hook is named {hook.name}. {choices(hook.name, HOOKS.values())}"
+                )
 
     def _offered(self, module: Any, kind: str) -> list[type[Component]]:
         others = self._manager.get_plugins() - {module}
@@ -133,17 +142,3 @@ def _installed(stamps: Any) -> list[tuple[Plugin, Any]]:
     points = entry_points(group="textmine")
     versions = {dist: dist.version if dist else "" for dist in {point.dist for point in points}}
     return [(Plugin(point.module, versions[point.dist]), point) for point in points]
-
-
-def import_file(path: Path) -> Any:
-    name = LOCAL_PREFIX + path.stem
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise ImportError("a plugin is a Python file, ending in .py")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module

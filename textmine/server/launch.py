@@ -47,9 +47,11 @@ def serve(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    name = f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}/"
     if is_recipe:
-        print(f"The workbench is at {address}{'?token=YOUR-TOKEN' * bool(token)}", flush=True)
+        sign_in = "?token=YOUR-TOKEN" if token else ""
+        print(f"The workbench is at {address}{sign_in}", flush=True)
     else:
         print(f"The API is at {address}, and described at {address}openapi.json")
         print(f"For Annif's clients it is at {address}v1/, as the project {project}", flush=True)

@@ -2,15 +2,20 @@
 
 import logging
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 from ..base.errors import TextmineError, printable
+from ..features.featurizer import UnreadableDocument
+from ..pipeline.explanation import explain
 from ..pipeline.pipeline import Pipeline, load
+from ..pipeline.prediction import predictions
 from ..recipe.registry import Registry
 
 _SECONDS = 0.25
+"""Between two looks at the file."""
 _log = logging.getLogger("textmine")
 
 
@@ -51,5 +56,9 @@ class Watched:
 
 def warmed(pipeline: Pipeline) -> Pipeline:
     """With everything loaded that a first request would wait for."""
-    pipeline.explain(f"l'U.S. {pipeline.sample}")
+    sample = pipeline.sample
+    text = f"l'U.S. {sample.texts[0]}"  # Elisions and abbreviations have rules of their own.
+    with suppress(UnreadableDocument):
+        predictions(pipeline, pipeline.bare([text]))
+        explain(pipeline, text, sample.columns[0], label=0, words=1)
     return pipeline

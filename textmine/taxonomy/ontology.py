@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..base.component import Options, option
 from ..base.errors import TextmineError, choices
+from ..base.options import Options, option
 from ..corpus.files import suffix
 from .concepts import OntologyLoader
 from .selection import select
 from .taxonomy import Taxonomy
 
-if TYPE_CHECKING:
-    from ..recipe.registry import Registry
+Loaders = Sequence[type[OntologyLoader]]
 
 
 class Ontology(Options):
@@ -33,12 +32,10 @@ class Ontology(Options):
     def expand(cls, value: Any) -> Any:
         return value if isinstance(value, Mapping) else {"path": value}
 
-    def file(self, registry: Registry) -> Path:
+    def file(self, loaders: Loaders) -> Path:
         if self.path.is_file():
             return self.path
-        bundled = {
-            name: path for c in registry.components("ontology") for name, path in c.bundled.items()
-        }
+        bundled = {name: path for cls in loaders for name, path in cls.bundled.items()}
         if self.path.name in bundled:
             return bundled[self.path.name]
         hint = (
@@ -48,17 +45,16 @@ class Ontology(Options):
         )
         raise TextmineError(f"{self.path}: no such file. {hint}")
 
-    def load(self, registry: Registry, language: str = "") -> Taxonomy:
-        path, language = self.file(registry), self.language or language
-        concepts = (self.loader or loader_for(path, registry)).load(path, language.split("-")[0])
+    def load(self, loaders: Loaders, language: str = "") -> Taxonomy:
+        path, language = self.file(loaders), self.language or language
+        concepts = (self.loader or loader_for(path, loaders)).load(path, language.split("-")[0])
         try:
             return select(concepts, language, self.scheme or "", self.root or "", self.depth or 0)
         except ValueError as error:
             raise TextmineError(f"{path}: {error}") from None
 
 
-def loader_for(path: Path, registry: Registry) -> OntologyLoader:
-    loaders = registry.components("ontology")
+def loader_for(path: Path, loaders: Loaders) -> OntologyLoader:
     able = [cls for cls in loaders if suffix(path) in cls.suffixes]
     if not able:
         known = ", ".join(sorted({s for cls in loaders for s in cls.suffixes}))

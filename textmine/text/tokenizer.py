@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.component import Component, option
+from ..base.component import Component
 from ..base.lazy import Lazy
+from ..base.options import option
 from ..corpus.lines import read_lines
 from .characters import decode, encode, plain_characters
 from .languages import function_words

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.component import option
+from ..base.options import option
 from .characters import INVISIBLE, character_classes
 from .compounds import rules_for
 from .tokenizer import SpanTokenizer, interning, kernels

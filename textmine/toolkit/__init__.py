@@ -1,37 +1,70 @@
 """Helpers that the bundled plugins share. Provisional: any release may change them."""
 
-from ..base.arrays import document_counts, indicator, sparse, with_data
+from ..base import limits
+from ..base.arrays import document_counts, indicator, row_sizes, softmax, sparse, with_data
 from ..base.parallel import map_ordered
-from ..corpus.files import open_bytes, packing
-from ..corpus.layout import Layout
-from ..corpus.tables import read_rows
+from ..corpus.documents import batched
+from ..corpus.files import check_archive, open_bytes, packing
+from ..corpus.layout import (
+    ROWS,
+    TITLE_LINES,
+    Header,
+    Layout,
+    Rows,
+    Sign,
+    WholeFile,
+    cell_text,
+    named_rows,
+)
+from ..corpus.lines import Block, Part, is_utf8
+from ..corpus.memory import memory_rows
+from ..corpus.reader import Extent
 from ..corpus.writers import write_rows
+from ..decision.evidence import best_columns, evidence
 from ..decision.logistic import Logistic
-from ..decision.scales import best_columns, evidence
 from ..features.embedding import k_means, product, side_by_side, singular_vectors, unit
+from ..recipe.project import read_rows
 from ..taxonomy.taxonomy import levels
 from ..text.characters import character_classes, decode, encode, plain_characters
 
 __all__ = [
+    "ROWS",
+    "TITLE_LINES",
+    "Block",
+    "Extent",
+    "Header",
     "Layout",
     "Logistic",
+    "Part",
+    "Rows",
+    "Sign",
+    "WholeFile",
+    "batched",
     "best_columns",
+    "cell_text",
     "character_classes",
+    "check_archive",
     "decode",
     "document_counts",
     "encode",
     "evidence",
     "indicator",
+    "is_utf8",
     "k_means",
     "levels",
+    "limits",
     "map_ordered",
+    "memory_rows",
+    "named_rows",
     "open_bytes",
     "packing",
     "plain_characters",
     "product",
     "read_rows",
+    "row_sizes",
     "side_by_side",
     "singular_vectors",
+    "softmax",
     "sparse",
     "unit",
     "with_data",

@@ -2,82 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, Sparse
+from ..base.arrays import Array
 from ..corpus.dates import days
 from ..corpus.documents import Batch
 from ..corpus.layout import Rows
-from ..features.characters import BLOCKS, count_grams
-from ..features.counting import TermCounter
+from ..features.featurizer import Documents
+from ..features.featurizers import Featurizers, blank_texts
 from ..features.shelf import packed
 from ..keywords.focus import Passages
-from ..keywords.matcher import Matcher
 from ..recipe.edits import digest
+from ..recipe.schema import Recipe
 from ..text.kernels import digests
-
-if TYPE_CHECKING:
-    from ..recipe.schema import Recipe
-    from ..text.tokens import Tokens
 
 
 class Facts(NamedTuple):
-    """What is small enough to hold for every document."""
+    """What is small enough to hold for every document. See `CountedCorpus`."""
 
     labels: list[tuple[str, ...]]
+    weights: Array
     digests: Array
     unmentioned: Array
+    blank: Array
     days: list[str]
     text_digests: list[str]
-    matches: tuple[Sparse, Sparse] | None
     columns: list[str]
-    """The names of the user's columns, if one of dates is wanted."""
+    """The names of the user's columns, if one of dates or weights is wanted."""
+    parts: dict[str, Any]
+    """For each featurizer, this batch's part of its pile."""
 
 
-class Reader:
+class ShardSummary(NamedTuple):
+    """What a worker sends back of a shard, whose counts stay there."""
+
+    batches: list[Facts]
+    new_terms: list[str]
+    entries: list[int]
+    """Of each shelf's part."""
+
+
+class BatchCounter:
     """Runs on threads or, as a copy, on each of a cluster's workers."""
 
-    matcher: Matcher | None = None
-
-    def __init__(self, recipe: Recipe, needs: Set[str], digested: bool) -> None:
+    def __init__(self, recipe: Recipe, featurizers: Featurizers, digested: bool) -> None:
         """With `digested`, training documents are named as edits name them."""
-        recipe.tokenizer.prepare()
         self.tokenizer = deepcopy(recipe.tokenizer)  # What it remembers of the corpus goes with it.
-        self.counter, self.grams = TermCounter(), list(BLOCKS) if "characters" in needs else []
+        self.featurizers = deepcopy(featurizers)
+        self.shelved = [name for name, each in featurizers.members_.items() if each.shelved]
+        """The featurizers whose piles are shelves, `terms` first."""
         self._passages = recipe.focus and Passages(recipe.focus, self.tokenizer)
-        self._dates, self._digested = recipe.evaluate.split_by, digested
+        self._dates = recipe.evaluate.split_by
+        self._lists_columns = bool(self._dates or recipe.data.weight)
+        self._digested = digested
 
-    def batch(self, test: bool, batch: Batch) -> tuple[Facts, list[Sparse], Tokens]:
-        """The matrices count terms, then each block of `grams`."""
-        texts, outside = batch.texts, np.zeros(len(batch.texts), bool)
+    def batch(self, test: bool, batch: Batch) -> tuple[Facts, Documents]:
+        texts = batch.texts
+        unmentioned = np.zeros(len(texts), bool)
         if self._passages:
             read = self._passages.texts(texts)
-            outside = np.array([not text for text in read])
+            unmentioned = np.array([not passages for passages in read])
+            # A training document that never mentions the focus is read whole.
             texts = read if test else [a or b for a, b in zip(read, texts, strict=True)]
-        tokens, rows = self.tokenizer.tokenize(texts), Rows([], batch.columns)
+        documents = self.featurizers.documents(batch, texts, self.tokenizer)
+        rows = Rows([], batch.columns)
         facts = Facts(
-            list(map(tuple, batch.labels)),
-            digests(tokens.codes, tokens.offsets),
-            outside,
-            days(rows.column(self._dates)) if self._dates else [],
-            list(map(digest, batch.texts)) if self._digested and not test else [],
-            self.matcher.count(tokens) if self.matcher else None,
-            list(rows.names) if self._dates else [],
+            labels=list(map(tuple, batch.labels)),
+            weights=np.array(batch.weights),
+            digests=digests(documents.tokens.codes, documents.tokens.offsets),
+            unmentioned=unmentioned,
+            blank=blank_texts(texts),
+            days=days(rows.column(self._dates)) if self._dates else [],
+            text_digests=list(map(digest, batch.texts)) if self._digested and not test else [],
+            columns=list(rows.names) if self._lists_columns else [],
+            parts={name: f.gather(documents) for name, f in self.featurizers.members_.items()},
         )
-        grams = (count_grams(tokens, name, self.tokenizer.spaced) for name in self.grams)
-        return facts, [self.counter.count(tokens), *grams], tokens
+        return facts, documents
 
     def shard(self, test: bool, batches: Iterable[Batch], number: int) -> list[Any]:
-        """The facts, the new terms and each matrix's size; then the matrices, for the shelves."""
-        found = [self.batch(test, batch)[:2] for batch in batches]
-        blocks = [
-            packed([matrices[i] for _, matrices in found]) for i in range(1 + len(self.grams))
-        ]
-        data, indices, indptr = blocks[0]
-        new, terms, indices = self.counter.part(indices, number)
-        told = [facts for facts, _ in found], new, [len(block[0]) for block in blocks]
-        return [told, (terms, data, indices, indptr), *blocks[1:]]
+        """A summary, then a part for each shelf."""
+        counted = [self.batch(test, batch)[0] for batch in batches]
+        parts = [packed([facts.parts.pop(name) for facts in counted]) for name in self.shelved]
+        (counts, columns, bounds), *others = parts
+        new_terms, terms, columns = self.featurizers.terms.counter.part(columns, number)
+        summary = ShardSummary(counted, new_terms, [len(data) for data, _, _ in parts])
+        return [summary, (terms, counts, columns, bounds), *others]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -34,18 +34,17 @@ class Spellings:
 
     @cached_property
     def _commonest(self) -> dict[str, str]:
-        texts: Iterable[str] = (document.text for document in chain(*self._corpora))
-        texts = (
-            next(batched(texts, len, _ENOUGH_CHARACTERS, 10**6), [])
-            if self._tokenizer.spaced
-            else []
-        )
-        seen: dict[int, Any] = {}
-        for tokens in map_ordered(self._tokenizer.tokenize, batched(texts, len)):
+        if not self._tokenizer.spaced:
+            return {}
+        texts = (document.text for document in chain(*self._corpora))
+        sample = next(batched(texts, len, _ENOUGH_CHARACTERS, longest=_ENOUGH_CHARACTERS), [])
+        seen: dict[int, Any] = {}  # Batches share a lexicon until it is full.
+        for tokens in map_ordered(self._tokenizer.tokenize, batched(sample, len)):
             seen.setdefault(id(tokens.lexicon), (tokens.lexicon, []))[1].append(tokens.ids)
         counts: Counter[tuple[str, str]] = Counter()
         for lexicon, ids in seen.values():
             totals = np.bincount(np.concatenate(ids))
             for entry in np.flatnonzero(totals).tolist():
                 counts[lexicon.terms[entry], lexicon.forms[entry].lower()] += int(totals[entry])
+        # The last form of each term stays: its commonest and, of equals, the first in the alphabet.
         return dict(sorted(sorted(counts, reverse=True), key=counts.__getitem__))

@@ -9,11 +9,10 @@ from __future__ import annotations
 
 import heapq
 import random
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.arrays import Array, Sparse
+from ..base.arrays import Array, Sparse, row_sizes
 from ..base.errors import TextmineError
 from ..base.parallel import map_ordered, one_blas_thread
 from ..base.progress import track
@@ -22,53 +21,57 @@ from ..corpus.documents import Batch, Document, batched
 from ..corpus.layout import Row, column_key
 from ..features.counting import TermCounter
 from ..features.embedding import k_means, product, singular_vectors, unit
+from ..features.featurizer import Documents
 from ..features.shelf import Shelf
 from ..features.tfidf import Tfidf
 from ..features.vocabulary import Vocabulary
+from ..pipeline.pipeline import Pipeline
+from ..pipeline.prediction import predictions
 from ..text.kernels import digests
-
-if TYPE_CHECKING:
-    from ..pipeline.pipeline import Pipeline
 
 _POOL = 20_000
 """A larger input is sampled at random down to this many documents."""
-_DIMENSIONS = 100
+_DIMENSIONS, _MOST_TERMS = 100, 30_000
+_ENOUGH_DOCUMENTS = 200
+"""With more, a term that only one has is left out."""
+_DRAWS, _DRAWS_PER_CLUSTER, _STEPS = 5000, 5, 15
+"""Of the clustering, on a sample drawn in proportion to doubt."""
+_TYPICAL_POWER, _DOUBT_POWER = 4, 0.1
+"""Within a cluster, being near its centre counts for far more than being uncertain."""
 
 
 def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
     """Rows in the recipe's columns, with the labels empty and the model's guess beside them."""
     chance = random.Random(pipeline.recipe_["seed"])
-    pool = heapq.nsmallest(
-        max(_POOL, 2 * count), track(corpus, "Reading"), key=lambda _: chance.random()
-    )
-    documents = [pool[i] for i in choose(pipeline, [document.text for document in pool], count)]
-    data = pipeline.recipe_["data"]
-    guesses = pipeline.answer(*Batch.of(documents)[:2])
+    size = max(_POOL, 2 * count)
+    pool = heapq.nsmallest(size, track(corpus, "Reading"), key=lambda _: chance.random())
+    documents = [pool[i] for i in choose(pipeline, pool, count)]
+    guesses = predictions(pipeline, Batch.of(documents))
     return [
-        _row(d, guess["names"], data, corpus) for d, guess in zip(documents, guesses, strict=True)
+        _row(document, guess["names"], pipeline.recipe_["data"], corpus)
+        for document, guess in zip(documents, guesses, strict=True)
     ]
 
 
-def choose(pipeline: Pipeline, texts: list[str], count: int) -> list[int]:
+def choose(pipeline: Pipeline, pool: list[Document], count: int) -> list[int]:
     """The places of at most `count` distinct texts that the model has no label for, best first."""
+    counter, shelf = TermCounter(), Shelf()
 
-    def read(batch: list[str]) -> tuple[Sparse, Array, Array]:
-        tokens = pipeline.tokenizer_.tokenize(pipeline.focused(batch))
-        sure = np.pad(pipeline.rank(pipeline.features(tokens), 2).confidence, ((0, 0), (0, 1)))
-        doubt = (
-            1 - abs(2 * sure - 1).min(axis=1)
-            if pipeline.decision_.multilabel_
-            else 1 - sure[:, 0] + sure[:, 1]
+    def read(batch: list[Document]) -> tuple[Sparse, Array, Array]:
+        documents = pipeline.read(Batch.of(batch))
+        tokens = documents.tokens
+        return (
+            counter.count(tokens),
+            _doubt(pipeline, documents),
+            digests(tokens.codes, tokens.offsets),
         )
-        return counter.count(tokens), doubt, digests(tokens.codes, tokens.offsets)
 
-    counter, shelf, filled, doubts, hashes = TermCounter(), Shelf(), [], [], []
-    for counts, doubt, digest in map_ordered(read, batched(texts, len)):
+    filled, doubts, hashes = [], [], []
+    for counts, doubt, digest in map_ordered(read, batched(pool, lambda d: len(d.text))):
         shelf.add(counts)
-        filled.append(np.diff(counts.indptr) > 0)
+        filled.append(row_sizes(counts) > 0)
         doubts.append(doubt)
         hashes.append(digest)
-    terms = counter.terms
     distinct, rows = np.unique(np.concatenate(hashes), return_index=True)
     rows = np.sort(rows[~np.isin(distinct, pipeline.labelled_) & np.concatenate(filled)[rows]])
     if not len(rows):
@@ -77,18 +80,22 @@ def choose(pipeline: Pipeline, texts: list[str], count: int) -> list[int]:
         )
     if len(rows) <= count:
         return rows.tolist()
-    columns = Vocabulary(min_documents=1 + (len(rows) > 200), max_terms=30_000).fit(
-        shelf.close(), rows, terms
-    )
-    x = shelf.select(rows, columns, len(terms)).terms
+    terms = counter.terms
+    least = 2 if len(rows) > _ENOUGH_DOCUMENTS else 1
+    columns = Vocabulary(min_documents=least, max_terms=_MOST_TERMS).fit(shelf.close(), rows, terms)
+    x = shelf.select(rows, columns, len(terms)).load().terms
+    seed = pipeline.recipe_["seed"] + len(pipeline.labelled_)
     with one_blas_thread():
-        picks = _spread(
-            Tfidf().fit(x).transform(x),
-            np.concatenate(doubts)[rows],
-            count,
-            pipeline.recipe_["seed"] + len(pipeline.labelled_),
-        )
+        picks = _spread(Tfidf().fit(x).transform(x), np.concatenate(doubts)[rows], count, seed)
     return rows[picks].tolist()
+
+
+def _doubt(pipeline: Pipeline, documents: Documents) -> Array:
+    ranking = pipeline.rank(pipeline.features(documents), 2)
+    sure = np.pad(ranking.confidence, ((0, 0), (0, 1)))  # There may be only one label.
+    if pipeline.decision_.multilabel_:
+        return 1 - abs(2 * sure - 1).min(axis=1)
+    return 1 - sure[:, 0] + sure[:, 1]
 
 
 def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
@@ -96,14 +103,15 @@ def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
     points = unit(points - points.mean(axis=0))
     # By rank, since the scores of an uncalibrated model may all be near 0 or 1.
     weights = ((doubt.argsort(kind="stable").argsort() + 1) / len(doubt)) ** 2
+    draws = max(_DRAWS, _DRAWS_PER_CLUSTER * count)
     chance = np.random.default_rng(seed)
-    sample = points[chance.choice(len(points), max(5000, 5 * count), p=weights / weights.sum())]
-    centres = k_means(sample, sample[:count], 15)[1]
+    sample = points[chance.choice(len(points), draws, p=weights / weights.sum())]
+    _, centres = k_means(sample, sample[:count], _STEPS)
+    clusters, _ = k_means(sample, centres, 1)
+    largest_first = np.argsort(-np.bincount(clusters, minlength=count), kind="stable")
     picks: list[int] = []
-    for centre in centres[
-        np.argsort(-np.bincount(k_means(sample, centres, 1)[0], minlength=count), kind="stable")
-    ]:
-        worth = (points @ unit(centre[None])[0] + 1) ** 4 * weights**0.1
+    for centre in unit(centres[largest_first]):
+        worth = (points @ centre + 1) ** _TYPICAL_POWER * weights**_DOUBT_POWER
         worth[picks] = -1
         picks.append(int(worth.argmax()))
     return np.array(picks)

@@ -2,42 +2,45 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from copy import deepcopy
 from dataclasses import replace
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array, indicator, release_memory
-from ..base.cluster import connected
-from ..decision.rules import Ranking
-from ..features import shelf
+from ..base.options import identity
+from ..corpus.files import suffix
+from ..decision.rules import Decision, Ranking
 from ..features.blocks import Features
-from ..features.characters import BUCKETS, CharacterGrams
-from ..features.vocabulary import Vocabulary
-from ..models.contracts import Training
-from ..models.outcome import Outcome
+from ..features.featurizers import Featurizers
+from ..models.outcome import NO_LABEL, Outcome
 from ..models.pair import Pair
+from ..models.training import Training
 from ..pipeline.pipeline import Pipeline
-from ..recipe.schema import Recipe
+from ..recipe.project import PARTS, Project
 from ..taxonomy.taxonomy import Taxonomy
 from .dataset import Dataset
-from .keyword_health import KeywordHealth
+
+
+class Fit(NamedTuple):
+    pipeline: Pipeline
+    seconds: float
+    """That its model and classifier took to fit."""
 
 
 class Trainer:
     """Learns from the given rows and nothing else. Pairs with equal models share one fit."""
 
-    vocabulary: Vocabulary
-    _columns: Array
-    _grams: dict[str, CharacterGrams]
+    featurizers: Featurizers
+    """Fitted to the rows."""
+    training: Training
 
     def __init__(
         self,
-        recipe: Recipe,
+        project: Project,
         dataset: Dataset,
         labelled: Array,
         unlabelled: Array,
@@ -48,159 +51,135 @@ class Trainer:
 
         An `earlier` trainer of the same documents lends what depends on their text alone.
         """
-        self.recipe, self.dataset, self._labelled = recipe, dataset, labelled
-        self._with_keywords = "keywords" in needs
+        self._project, self.dataset, self._labelled = project, dataset, labelled
         self.rows: Array = np.union1d(labelled, unlabelled) if "unlabelled" in needs else labelled
-        rows = self.rows
-        self._text: Features | None = None
-        if earlier and np.array_equal(earlier.rows, rows):
-            self.vocabulary, self._columns, self._grams = (
-                earlier.vocabulary,
-                earlier._columns,
-                earlier._grams,
-            )
-            self._text = earlier._text
+        unfitted = dataset.featurizers.only(needs)
+        self._keywords = dataset.keywords if unfitted.keywords else None
+        self._piles = dataset.piles(with_keywords=bool(self._keywords))
+        memory: dict[Any, Any] = {}
+        if earlier and np.array_equal(earlier.rows, self.rows):
+            features, memory = self._borrow(earlier), earlier.training.memory
         else:
-            release_memory()
-            self._choose_columns(needs)
-            self._text = self._text_features(rows)
-            release_memory()
-        concepts = np.arange(
-            len(dataset.taxonomy or ()) * (not needs.isdisjoint({"keywords", "ontology"}))
-        )
-        self.labels = np.union1d(concepts, dataset.labels[labelled].indices)
+            features = self._learn(deepcopy(unfitted), needs)
+        # A model that reads the ontology can give every concept, and any other only those it saw.
+        taxonomy = dataset.taxonomy if self._keywords or "ontology" in needs else None
+        seen = dataset.labels.matrix[labelled].indices
+        self.labels = np.union1d(np.arange(len(taxonomy or ())), seen)
         """The dataset's number for each label that can be learned."""
-        self.training = self.view(rows, dataset.taxonomy if len(concepts) else None)
-        self._fitted: dict[str, tuple[Pair, float]] = {}
+        self.training = replace(self._training(self.rows, features, taxonomy), memory=memory)
+        self._fits: dict[Any, Fit] = {}
 
-    def _choose_columns(self, needs: Set[str]) -> None:
-        dataset = self.dataset
-        self.vocabulary = deepcopy(self.recipe.vocabulary)
-        self.vocabulary.terms_, self._columns = [], np.empty(0, np.int32)
-        if "terms" in needs:
-            always = np.unique(dataset.keyword_terms.indices) if self._with_keywords else None
-            self._columns = self.vocabulary.fit(dataset.counts, self.rows, dataset.terms, always)
-            if not len(self._columns):
-                raise self.recipe.error(
-                    ("data",),
-                    "the training documents have no term. Check the text column, the tokenizer "
-                    "and `vocabulary.min_documents`.",
-                )
-        grams = dataset.grams if "characters" in needs else {}
-        self._grams = {
-            name: CharacterGrams().fit(counts, self.rows) for name, counts in grams.items()
-        }
-
-    def _text_features(self, rows: Array) -> Features:
-        if rows is self.rows and self._text is not None:
-            return self._text
-        dataset = self.dataset
-        terms = dataset.counts.select(rows, self._columns, len(dataset.terms))
-        large = dataset.counts.entries > shelf.IN_MEMORY and rows is self.rows
-        if large and not self._grams and not self._with_keywords:
-            return terms
-        grams = {
-            name: dataset.grams[name].select(rows, g.buckets_, BUCKETS).terms
-            for name, g in self._grams.items()
-        }
-        return replace(terms.loaded, **grams)
-
-    def view(self, rows: Array, taxonomy: Taxonomy | None = None) -> Training:
+    def view(self, rows: Array) -> Training:
         """Any rows of the dataset, as the models would see them."""
-        dataset = self.dataset
-        training = Training(
-            self._text_features(rows),
-            dataset.labels[rows][:, self.labels],
-            [dataset.label_ids[k] for k in self.labels],
-            self.vocabulary.terms_,
-            self.recipe.seed,
-            taxonomy,
-            digests=dataset.digests[rows],
-            spell=dataset.spellings,
-        )
-        if not self._with_keywords:
-            return training
-        concepts: list[list[int]] = [[] for _ in range(dataset.keywords.shape[1])]
-        for i in dataset.counted_keywords.tolist():
-            concepts[i] = [dataset.matching["keywords"][i].concept]
-        return replace(
-            training,
-            features=replace(
-                training.features, keywords=dataset.keywords[rows], excluded=dataset.excluded[rows]
-            ),
-            keyword_labels=indicator(concepts, len(self.labels)),
-            keyword_terms=dataset.keyword_terms[:, self._columns].sorted_indices(),
-        )
+        return self._training(rows, self._features(rows), None)
 
     def outcome(self, rows: Array, ranking: Ranking) -> Outcome:
         """Some rows' gold labels beside a pipeline's answers for them."""
-        return Outcome(
-            self.dataset.labels[rows], np.append(self.labels, -1)[ranking.labels], *ranking[1:]
-        )
+        labels = self.dataset.labels
+        ranked = np.append(self.labels, NO_LABEL)[ranking.labels]
+        weights = labels.weights[rows] if self._project.recipe.data.weight else None
+        return Outcome(labels.matrix[rows], ranked, ranking.confidence, ranking.chosen, weights)
 
     def answers(self, pipeline: Pipeline, rows: Array) -> Ranking:
         """What the pipeline gives some rows' texts. Training reads those outside the focus too."""
-        view = self.training if np.array_equal(rows, self.rows) else self.view(rows)
-        ranking = pipeline.rank(view.features)
-        ranking.chosen[self.dataset.unmentioned[rows]] = False
+        own = np.array_equal(rows, self.rows)
+        ranking = pipeline.rank(self.training.features if own else self._features(rows))
+        ranking.chosen[self.dataset.corpus.unmentioned[rows]] = False
         return ranking
 
-    def fit(self, pair: Pair, calibrated: bool = True) -> tuple[Pipeline, float]:
-        """A trained pipeline, and the seconds that its model and classifier took to fit.
-
-        Without `calibrated`, it is calibrated only if that can change which labels are given.
-        """
-        like, seconds = self._fitted.get(repr(pair.model), (None, 0.0))
+    def fit(self, pair: Pair, calibrated: bool = True) -> Fit:
+        """Without `calibrated`, it is calibrated only if that can change which labels are given."""
+        like = self._fits.get(identity(pair.model))
         start = perf_counter()
-        pipeline = Pipeline()
-        pipeline.pair_ = pair.fitted(self.training, like)
-        seconds += perf_counter() - start
+        fitted = pair.fitted(self.training, like.pipeline.pair_ if like else None)
+        seconds = perf_counter() - start + (like.seconds if like else 0)
         self.training.features.release()
-        self._fitted.setdefault(repr(pair.model), (pipeline.pair_, seconds))
-        pipeline._registry = self.recipe.registry
-        pipeline.recipe_ = self.recipe.settings(portable=True)
-        pipeline.labels_ = list(self.training.label_ids)
-        pipeline.names_ = [self.dataset.label_names[k] for k in self.labels]
-        pipeline.tokenizer_, pipeline.vocabulary_ = self.recipe.tokenizer, self.vocabulary
-        pipeline.characters_ = self._grams
-        pipeline.keywords_ = self.dataset.matching if self._with_keywords else None
-        pipeline.labelled_ = np.unique(self.dataset.digests[self._labelled])
-        taxonomy = self.dataset.taxonomy
-        pipeline.concepts_ = taxonomy.legend(self.labels.tolist()) if taxonomy else {}
-        pipeline.decision_ = deepcopy(self.recipe.decision)
-        barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
-        pipeline.decision_.fit(barred, self.training.multilabel)
-        if calibrated or pipeline.decision_.reads_confidence:
-            pipeline.decision_.calibrate(pipeline.pair_, self.training)
-        if problem := pipeline.decision_.problem:
-            raise self.recipe.error(("decision", "min_precision"), problem)
-        return pipeline, seconds
+        fit = Fit(self._pipeline(fitted, self._decision(fitted, calibrated)), seconds)
+        self._fits.setdefault(identity(pair.model), fit)
+        return fit
 
+    def _learn(self, featurizers: Featurizers, needs: Set[str]) -> Features:
+        release_memory()
+        self.featurizers = featurizers
+        for name, featurizer in featurizers.members_.items():
+            if name != "terms" or "terms" in needs:
+                featurizer.learn(self._piles[name], self.rows)
+        if "terms" in needs and not len(featurizers.terms.kept):
+            raise self._project.error(
+                ("data",),
+                "the training documents have no term. Check the text column, the tokenizer "
+                "and `vocabulary.min_documents`.",
+            )
+        features = self._features(self.rows, lazily=True)
+        release_memory()
+        return features
 
-def train(
-    recipe: str | os.PathLike[str] | Mapping[str, Any] | Recipe, scheduler: str | None = None
-) -> Pipeline:
-    """Train what a recipe describes. Paths in a mapping are relative to the current folder.
+    def _borrow(self, earlier: Trainer) -> Features:
+        """Of all the blocks, edits change only the keywords'."""
+        self.featurizers, features = earlier.featurizers, earlier.training.features
+        if not (keywords := self._keywords):
+            return features
+        members = self.featurizers.members_ | {"keywords": keywords.featurizer}
+        self.featurizers = Featurizers.of(members.values(), self.featurizers.listed_)
+        blocks = keywords.featurizer.piled_blocks(keywords.pile, self.rows)
+        added = {name: blocks.get(name, block) for name, block in features.added.items()}
+        return replace(features, **blocks, added=added)
 
-    `scheduler` is the address of a Dask cluster, or "local" to start one.
-    """
-    if not isinstance(recipe, Recipe):
-        recipe = Recipe.load(recipe)
-    from ..evaluation.search import search, search_notes
+    def _features(self, rows: Array, lazily: bool = False) -> Features:
+        return self.featurizers.piled(self._piles, rows, self.dataset.corpus.blank, lazily)
 
-    with connected(scheduler) as cluster:
-        recipe, trials = search(recipe, cluster)
-        needs = recipe.model.needs
-        parts = (
-            ["train", "unlabelled"] if "unlabelled" in needs or recipe.edits.labels else ["train"]
+    def _training(self, rows: Array, features: Features, taxonomy: Taxonomy | None) -> Training:
+        labels, terms = self.dataset.labels, self.featurizers.terms
+        usual_weight = labels.weights[self._labelled].mean() if len(self._labelled) else 1
+        training = Training(
+            features,
+            labels.matrix[rows][:, self.labels],
+            [labels.ids[k] for k in self.labels],
+            terms.vocabulary_.terms_,
+            self._project.recipe.seed,
+            taxonomy,
+            digests=self.dataset.corpus.digests[rows],
+            spell=self.dataset.spellings,
+            none=labels.none[rows],
+            weights=labels.weights[rows] / usual_weight,
         )
-        dataset = Dataset(recipe, parts, needs, cluster=cluster)
-        trainer = Trainer(recipe, dataset, dataset.train, dataset.unlabelled, needs)
-        pipeline = trainer.fit(recipe.pairs[0])[0]
-    pipeline.notes = [
-        *search_notes(trials),
-        *dataset.notes,
-        *KeywordHealth(dataset).notes,
-        *pipeline.decision_.notes,
-    ]
-    return pipeline
+        if not (keywords := self._keywords):
+            return training
+        concepts: list[list[int]] = [[] for _ in keywords.featurizer.keywords_]
+        for i in keywords.counted:
+            concepts[i] = [keywords.featurizer.keywords_[i].concept]
+        return replace(
+            training,
+            keyword_labels=indicator(concepts, len(self.labels)),
+            keyword_terms=keywords.terms[:, terms.kept].sorted_indices(),
+        )
+
+    def _decision(self, pair: Pair, calibrated: bool) -> Decision:
+        decision = deepcopy(self._project.recipe.decision)
+        barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
+        decision.fit(barred, self.training.multilabel)
+        if calibrated or decision.reads_confidence:
+            decision.calibrate(pair, self.training)
+        if decision.problem:
+            raise self._project.error(("decision", "min_precision"), decision.problem)
+        return decision
+
+    def _pipeline(self, pair: Pair, decision: Decision) -> Pipeline:
+        project, dataset = self._project, self.dataset
+        extensions = set()
+        if project.recipe.data.reader:
+            extensions = {suffix(s.path) for part in PARTS for s in project.sources(part)}
+        return Pipeline(
+            recipe_=project.settings(portable=True),
+            labels_=list(self.training.label_ids),
+            names_=[dataset.labels.names[k] for k in self.labels],
+            tokenizer_=project.recipe.tokenizer,
+            # A fitted model may need less than it tried. Exclusions hold whatever it reads.
+            featurizers_=self.featurizers.only({"keywords", *pair.model_.needs}),
+            pair_=pair,
+            decision_=decision,
+            labelled_=np.unique(dataset.corpus.digests[self._labelled]),
+            concepts_=dataset.taxonomy.legend(self.labels.tolist()) if dataset.taxonomy else {},
+            extensions_=sorted(extensions),
+            registry=project.registry,
+        )

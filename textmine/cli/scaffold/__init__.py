@@ -10,7 +10,11 @@ from ...recipe.hookspecs import API, HOOKS
 from ...recipe.registry import Registry
 
 _NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")
-_SAMPLE = "Sport: goal, match\n  Golf: tee, putt\nMoney: bank, loan\n"
+_SAMPLES = {
+    "ontology": ("sample.outline", "Sport: goal, match\n  Golf: tee, putt\nMoney: bank, loan\n"),
+    "reader": ("sample.notes", "# sport\nA late goal won the match.\n# money\nShares fell.\n"),
+}
+"""The name and text of the file that a kind is tested on, if it reads files."""
 
 
 def create(name: str, kind: str) -> Path:
@@ -28,6 +32,7 @@ def create(name: str, kind: str) -> Path:
     if (folder := Path(package)).exists():
         raise TextmineError(f"{folder} already exists, and is left as it is. Choose another name.")
     module = package.replace("-", "_")
+    sample, sample_text = _SAMPLES.get(kind, ("", ""))
     suffix = "Loader" if kind == "ontology" else kind.title()
     values = {
         "name": name,
@@ -36,8 +41,8 @@ def create(name: str, kind: str) -> Path:
         "module": module,
         "api": API,
         "cls": (re.sub("[-_]", "", name.title()).removesuffix(suffix) or "My") + suffix,
-        "arguments": ', sample=Path(__file__).with_name("sample.outline")' * (kind == "ontology"),
-        "imports": "from pathlib import Path\n\n" * (kind == "ontology"),
+        "arguments": f', sample=Path(__file__).with_name("{sample}")' if sample else "",
+        "imports": "from pathlib import Path\n\n" if sample else "",
     }
     layout = {
         "pyproject.toml": "pyproject",
@@ -49,6 +54,6 @@ def create(name: str, kind: str) -> Path:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         text = (files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")
         (folder / path).write_text(Template(text).substitute(values), "utf-8")
-    if kind == "ontology":
-        (folder / "tests" / "sample.outline").write_text(_SAMPLE)
+    if sample:
+        (folder / "tests" / sample).write_text(sample_text)
     return folder

@@ -4,135 +4,140 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, Sparse, document_counts
 from ...base.errors import excerpt
-from ...decision.scales import evidence
+from ...corpus.documents import Document
+from ...decision.evidence import evidence
+from ...evaluation.experiment import Experiment
+from ...evaluation.figures import cell_names
+from ...evaluation.rounds import Round
+from ...models.outcome import ConfidenceBin, confidence_bins
 from ...pipeline.explanation import explain, highlighted
+from ...training.labels import LabelTable
 
-if TYPE_CHECKING:
-    from ...evaluation.experiment import Experiment
-    from ...pipeline.pipeline import Pipeline
+Cell = tuple[str, str | None]
+"""A gold label, and the label given for it."""
 
-MATRIX_LABELS = 20
 _PER_CELL = 3
-_EXPLAINED = 10
+_EXPLAINED, _REASONS = 10, 8
 _EXCERPT, _EXPLAINED_EXCERPT = 240, 500
 _COMMON_WORDS, _TOP_WORDS = 3000, 8
+_WORDS_AT_ONCE = 500
+_NO_EVIDENCE = -9
+"""Stands for the evidence of a label that cannot be given."""
+_LEAST_IN_BIN = 5
+
+
+class Mistake(NamedTuple):
+    row: int
+    gold: list[str]
+    given: str
+    score: float
+
+
+class ExplainedMistake(NamedTuple):
+    id: str
+    gold: list[str]
+    given: str
+    score: float
+    pieces: list[tuple[str, float]]
 
 
 class Exhibits:
     """Chosen from the first round. Their texts are read again, since training keeps none."""
 
-    def __init__(self, experiment: Experiment, saved: Pipeline) -> None:
-        dataset, first = experiment.dataset, experiment.first_round
-        self._recipe, self._tested, self._starts = (
-            experiment.recipe,
-            experiment.tested,
-            dataset.starts,
-        )
-        self._saved, self._ids = saved, dataset.label_ids
-        self.losses = {m.title for m in experiment.recipe.metrics if m.lower_is_better}
+    def __init__(self, experiment: Experiment) -> None:
+        self._project, self._saved = experiment.project, experiment.pipeline
+        self._parts = experiment.dataset.corpus.parts
+        self.losses = {m.title for m in self._project.recipe.metrics if m.lower_is_better}
         """The metrics for which lower is better."""
-        self.cells: dict[tuple[str, str | None], list[int]] = defaultdict(list)
-        """Some rows for each pair of a gold label and the label given for it."""
-        self._featured: list[tuple[int, list[str], str | None, float]] = []
-        self.reliability: list[tuple[float, float, int]] = []
-        """For ten bins of confidence: its mean, the share of right answers, and their number."""
+        self.reliability = [b for b in _reliability(experiment) if b.size >= _LEAST_IN_BIN]
+        self._cells: dict[Cell, list[int]] = defaultdict(list)
+        self._mistakes: list[Mistake] = []
+        if first := experiment.first_round:
+            self._tested = first.tested[0].pipeline
+            self._choose_documents(first, experiment.dataset.labels)
         training = experiment.trainer.training
-        self._documents = saved.vocabulary_.documents
-        common = np.argsort(-self._documents, kind="stable")[:_COMMON_WORDS]
-        self._words, self._documents = list(map(training.word, common)), self._documents[common]
-        if saved.decision_.held_out_:
-            _, sure, hits = saved.decision_.held_out_
-            self.reliability = _bins(sure[:, 0], hits[:, 0])
-        if first is None:
-            return
-        outcome = first.trials[0].outcome
-        if len(dataset.test) and saved.decision_.held_out_:
-            self.reliability = _bins(outcome.scores[:, 0], outcome.hits[:, 0])
-        order = np.argsort(-outcome.scores[:, 0], kind="stable")
-        for row, gold, given in zip(*outcome.confusions, strict=True):
-            rows = self.cells[self._ids[gold], self._ids[given] if given >= 0 else None]
-            rows += [int(first.test[row])] * (len(rows) < _PER_CELL)
-        for row in order[outcome.chosen[order, 0] & ~outcome.hits[order, 0]][:_EXPLAINED]:
-            own = [self._ids[k] for k in outcome.gold[[row]].indices]
-            self._featured.append(
-                (
-                    int(first.test[row]),
-                    own,
-                    self._ids[outcome.ranked[row, 0]],
-                    float(outcome.scores[row, 0]),
-                )
-            )
+        (frequencies,) = training.summed(_frequencies)
+        common = np.argsort(-frequencies, kind="stable")[:_COMMON_WORDS]
+        self._words, self._frequencies = list(map(training.word, common)), frequencies[common]
 
     def top_words(self) -> dict[str, list[str]]:
         """For each label, the common words that point to it most clearly when they stand alone."""
-        pipeline, found = self._saved, defaultdict(list)
-        for start in range(0, len(self._words), 500):
-            words = self._words[start : start + 500]
-            features = pipeline.features(pipeline.tokenizer_.tokenize(words))
+        pipeline, ranked = self._saved, defaultdict(list)
+        for start in range(0, len(self._words), _WORDS_AT_ONCE):
+            some = slice(start, start + _WORDS_AT_ONCE)
+            words = self._words[some]
+            features = pipeline.features(pipeline.read(pipeline.bare(words), whole=True))
             scores = pipeline.scores(features)
             # Raw scores, since calibration learned nothing about texts of one word.
-            two = np.nan_to_num(
-                evidence(-np.sort(-scores, axis=1)[:, :2], pipeline.pair_.scale, features.lengths),
-                nan=-9,
-            )
-            worth = np.log1p(two[:, 0] - two[:, -1]) * np.log1p(
-                self._documents[start : start + 500]
-            )
+            best_two = -np.sort(-scores, axis=1)[:, :2]
+            best_two = evidence(best_two, pipeline.pair_.scale, features.lengths)
+            best_two = np.nan_to_num(best_two, nan=_NO_EVIDENCE)
+            worth = np.log1p(best_two[:, 0] - best_two[:, -1]) * np.log1p(self._frequencies[some])
             for i in np.flatnonzero((worth > 0) & ~features.empty):
-                found[pipeline.labels_[scores[i].argmax()]].append((-worth[i], words[i]))
+                ranked[pipeline.labels_[scores[i].argmax()]].append((-worth[i], words[i]))
         return {
             label: [word for _, word in sorted(words)[:_TOP_WORDS]]
-            for label, words in found.items()
+            for label, words in ranked.items()
         }
 
-    def documents(self, cells: list[tuple[str, str | None]]) -> tuple[list[Any], list[Any]]:
+    def documents(
+        self, cells: list[Cell]
+    ) -> tuple[list[list[tuple[str, str]]], list[ExplainedMistake]]:
         """The excerpts behind some cells, and the most confident errors with their highlights."""
-        wanted = {row for cell in cells for row in self.cells.get(cell, ())} | {
-            f[0] for f in self._featured
-        }
-        read: dict[int, tuple[str, str]] = {}
-        for part, (start, end) in self._starts.items():
-            if last := max((row + 1 for row in wanted if start <= row < end), default=0):
-                numbered = enumerate(islice(self._recipe.corpus(part), last - start), start)
-                read |= {
-                    row: (
-                        d.id,
-                        (self._saved.focused([d.text])[0] or d.text)[: _EXPLAINED_EXCERPT + 1],
-                    )
-                    for row, d in numbered
-                    if row in wanted
-                }
-        behind = [
-            [(read[row][0], excerpt(read[row][1], _EXCERPT)) for row in self.cells.get(cell, ())]
-            for cell in cells
+        behind = [self._cells.get(cell, []) for cell in cells]
+        read = self._read(
+            {*(row for rows in behind for row in rows), *(m.row for m in self._mistakes)}
+        )
+        excerpts = [
+            [(read[row].id, excerpt(read[row].text, _EXCERPT)) for row in rows] for rows in behind
         ]
-        errors = []
-        for row, gold, given, score in self._featured:
-            text = excerpt(read[row][1], _EXPLAINED_EXCERPT)
-            reasons = explain(self._tested, text, self._tested.number(given or ""), 8)
-            errors.append(
-                {
-                    "id": read[row][0],
-                    "gold": gold,
-                    "given": given,
-                    "score": score,
-                    "pieces": highlighted(text, reasons),
-                }
-            )
-        return behind, errors
+        return excerpts, [self._explained(mistake, read[mistake.row]) for mistake in self._mistakes]
+
+    def _choose_documents(self, first: Round, labels: LabelTable) -> None:
+        outcome = first.trials[0].outcome
+        for row, gold, given in zip(*outcome.confusions, strict=True):
+            rows = self._cells[cell_names(gold, given, labels.ids)]
+            if len(rows) < _PER_CELL:
+                rows.append(int(first.test[row]))
+        surest = np.argsort(-outcome.scores[:, 0], kind="stable")
+        wrong = outcome.chosen[surest, 0] & ~outcome.hits[surest, 0]
+        for place in surest[wrong][:_EXPLAINED]:
+            row, given = int(first.test[place]), labels.ids[outcome.ranked[place, 0]]
+            self._mistakes.append(Mistake(row, labels.of(row), given, outcome.scores[place, 0]))
+
+    def _read(self, wanted: set[int]) -> dict[int, Document]:
+        """Some rows, each with the opening of what the model reads of it."""
+        read = {}
+        for part, rows in self._parts.items():
+            count = max((row + 1 - rows.start for row in wanted if row in rows), default=0)
+            for row, document in zip(rows, islice(self._project.corpus(part), count), strict=False):
+                if row in wanted:
+                    text = self._saved.focused([document.text])[0] or document.text
+                    read[row] = document._replace(text=text[: _EXPLAINED_EXCERPT + 1])
+        return read
+
+    def _explained(self, mistake: Mistake, document: Document) -> ExplainedMistake:
+        text, label = excerpt(document.text, _EXPLAINED_EXCERPT), self._tested.number(mistake.given)
+        pieces = highlighted(text, explain(self._tested, text, document.columns, label, _REASONS))
+        return ExplainedMistake(document.id, mistake.gold, mistake.given, mistake.score, pieces)
 
 
-def _bins(confidence: Array, right: Array) -> list[tuple[float, float, int]]:
-    bins = np.minimum(confidence * 10, 9).astype(int)
-    parts = (bins == b for b in range(10))
-    return [
-        (float(confidence[p].mean()), float(right[p].mean()), int(p.sum()))
-        for p in parts
-        if p.sum() >= 5
-    ]
+def _frequencies(terms: Sparse, labels: Sparse) -> tuple[Array]:
+    return (document_counts(terms),)
+
+
+def _reliability(experiment: Experiment) -> list[ConfidenceBin]:
+    """In documents: those of the test if there is one, or else those that calibration held out."""
+    if not (held_out := experiment.pipeline.decision_.held_out_):
+        return []
+    _, confidence, hits = held_out
+    if experiment.first_round and len(experiment.dataset.labels.test):
+        outcome = experiment.first_round.trials[0].outcome
+        confidence, hits = outcome.scores, outcome.hits
+    return confidence_bins(confidence[:, 0], hits[:, 0])

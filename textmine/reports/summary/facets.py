@@ -55,22 +55,21 @@ class Facet:
         self._sizes.append(np.ones(len(cells), np.int32) if sizes is None else sizes)
         return len(self._numbers) > known
 
-    def close(self, date_format: str | None = None, exact: bool = False) -> None:
-        """Unless `exact`, spellings that differ in case or spaces are one value."""
+    def close(self, date_format: str | None = None, option: str = "", exact: bool = False) -> None:
+        """`option` is where the user gives the format. Unless `exact`, case does not matter."""
         codes, spellings = np.concatenate(self._codes), list(self._numbers)
         self.values = []
         if self.dated:
-            period, dates = (
-                PERIODS[self.period],
-                read_dates(spellings, date_format, "--date-format"),
-            )
+            period = PERIODS[self.period]
+            dates = read_dates(spellings, date_format, option)
             named = [period(day) if (day := dates[text]) else "" for text in spellings]
             if known := [day.toordinal() for day in dates.values() if day]:
                 every = {period(date.fromordinal(n)) for n in range(min(known), max(known) + 1)}
                 self.values = list(every) if len(every) <= _MOST_PERIODS else []
         else:
             named = [restored(text).strip() for text in spellings]
-            keys, usual = named if exact else list(map(label_key, named)), dict[str, str]()
+            keys = named if exact else list(map(label_key, named))
+            usual: dict[str, str] = {}
             for i in np.argsort(-np.bincount(codes), kind="stable").tolist():
                 named[i] = usual.setdefault(keys[i], named[i])
         self.values = sorted({*self.values, *named}, key=lambda value: (not value, value))

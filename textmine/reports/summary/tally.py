@@ -11,18 +11,20 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.errors import TextmineError, choices
+from ...base.notes import Note, Remark, counted
 from ...base.parallel import map_ordered
 from ...corpus.dates import DateError, days
 from ...corpus.layout import Row, Rows, cell_text
 from ...corpus.markup import html_text
 from ...corpus.writers import free_name, restored
-from ...keywords.focus import UNMENTIONED
+from ...pipeline.prediction import Silence
 from .facets import Facet, flattened
 
 Predictions = Callable[[], Iterable[tuple[str, Rows]]]
 """Gives the rows afresh, each part with the name of its file."""
 
 NO_LABEL = "(no label)"
+_ROWS_AT_ONCE = 10_000
 _OWN = ("label", "name", "documents", "share")
 
 
@@ -47,24 +49,30 @@ class Summary:
         once: bool = False,
         text: Sequence[str] = (),
         html: bool = False,
+        format_option: str = "--date-format",
     ) -> None:
-        """With `once`, near-identical texts count once, in the earliest period that has one."""
+        """With `once`, near-identical texts count once, in the earliest period that has one.
+
+        `format_option` is where the user gives `date_format`.
+        """
+        self.read, self.text, self._html = read, list(text), html
         # The longest column will do to show. To compare, a guess could merge what is not alike.
-        self.read, self.text, self._html = read, list(text) or ["text"] * once, html
+        if once and not text:
+            self.text = ["text"]
         self.labels, self.facets = Facet("labels"), list(map(Facet, dict.fromkeys(by)))
         self._names: dict[str, str] = {}
         self._mentions = [np.empty(0, bool)]
         if once:
-            from .stories import signatures, stories
+            from .stories import signatures
 
-            found = list(map_ordered(lambda rows: signatures(self.texts(rows)), self._scan()))
+            hashes = list(map_ordered(lambda rows: signatures(self.texts(rows)), self._scan()))
         else:
             deque(self._scan(), 0)
         self.labels.close(exact=True)
         self.names = [self._names.get(v) or v or NO_LABEL for v in self.labels.values]
         for facet in self.facets:
             try:
-                facet.close(date_format)
+                facet.close(date_format, format_option)
             except DateError as error:
                 raise TextmineError(f"{self._place(facet, error.text)}: {error}") from None
         mentions = np.concatenate(self._mentions)
@@ -74,24 +82,27 @@ class Summary:
             raise TextmineError("No document mentions the focus, so there is nothing to count.")
         self.unmentioned, self.copies = len(mentions) - len(self.rows), 0
         if once:
-            if dated := self.dated:
-                periods = dated.matrix.indices[self.rows]
-                self.rows = self.rows[np.argsort(periods, kind="stable")]
-            found = [np.concatenate(found)]
-            firsts = np.unique(stories(found[0])[self.rows], return_index=True)[1]
-            self.copies, self.rows = len(self.rows) - len(firsts), np.sort(self.rows[firsts])
+            joined = np.concatenate(hashes)
+            del hashes  # They are the largest thing held.
+            self._merge_copies(joined)
+
+    def _merge_copies(self, hashes: Array) -> None:
+        from .stories import stories
+
+        if dated := self.dated:
+            periods = dated.matrix.indices[self.rows]
+            self.rows = self.rows[np.argsort(periods, kind="stable")]
+        firsts = np.unique(stories(hashes)[self.rows], return_index=True)[1]
+        self.copies = len(self.rows) - len(firsts)
+        self.rows = np.sort(self.rows[firsts])
 
     @property
     def dated(self) -> Facet | None:
         return next((facet for facet in self.facets if facet.dated), None)
 
     @property
-    def notes(self) -> list[str]:
-        remarks = {
-            "Documents that never mention the focus, left out": self.unmentioned,
-            "Near-identical copies, left out": self.copies,
-        }
-        return [f"{remark}: {count:,}." for remark, count in remarks.items() if count]
+    def notes(self) -> list[Note]:
+        return counted({Remark.UNMENTIONED: self.unmentioned, Remark.COPIES: self.copies})
 
     def cells(self, facets: Sequence[Facet]) -> Cells:
         """A document with several values of a facet is in a cell for each."""
@@ -116,7 +127,9 @@ class Summary:
         titles = [facet.title for facet in self.facets]
         names = [free_name(t, {*titles, t}) if t.lower() in _OWN else t for t in titles]
         texts = [*(facet.values for facet in self.facets), self.labels.values, self.names]
-        for part in np.array_split(np.lexsort((-cells.sizes, group)), len(group) // 10_000 + 1):
+        for part in np.array_split(
+            np.lexsort((-cells.sizes, group)), len(group) // _ROWS_AT_ONCE + 1
+        ):
             places = cells.values[part].T.tolist()
             columns = [
                 map(t.__getitem__, p) for t, p in zip(texts, [*places, places[-1]], strict=True)
@@ -149,10 +162,11 @@ class Summary:
                 ids, names = flattened(labels)[0], flattened(rows.column("names"))[0]
                 if len(ids) == len(names):
                     self._names |= zip(map(restored, ids), map(restored, names), strict=True)
-            notes = rows.column("note") if "note" in rows.names else []
-            self._mentions.append(
-                np.array([note != UNMENTIONED for note in notes] or np.ones(len(labels), bool))
-            )
+            mentions = np.ones(len(labels), bool)
+            if "note" in rows.names:
+                silences = map(Silence.of_note, rows.column("note"))
+                mentions[:] = [silence is not Silence.UNMENTIONED for silence in silences]
+            self._mentions.append(mentions)
             yield rows
         if not present:
             raise TextmineError(f"{place or 'The input'}: there is no prediction in it.")

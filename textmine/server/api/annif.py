@@ -11,11 +11,15 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
-from ... import __version__
+from ...base.errors import TextmineError
+from ...base.version import VERSION
 from ...pipeline.pipeline import Pipeline
 from ...taxonomy.selection import in_language
 from ...taxonomy.taxonomy import primary
 from .rest import FINGERPRINT, Json, faults, is_quick
+
+_METADATA = "metadata_"
+"""Starts the name of a form's field that gives another column."""
 
 
 class Choice(BaseModel):
@@ -31,6 +35,7 @@ class Form(Choice):
 class Document(BaseModel):
     text: str
     document_id: str | None = None
+    metadata: dict[str, str] = {}
 
 
 class Documents(BaseModel):
@@ -49,6 +54,10 @@ def create_annif(current: Callable[[], Pipeline], project_id: str) -> FastAPI:
     @app.exception_handler(ValidationError)
     def invalid(_: Request, error: Any) -> Json:
         return _problem(400, faults(error))
+
+    @app.exception_handler(TextmineError)
+    def mistake(_: Request, error: TextmineError) -> Json:
+        return _problem(400, str(error))
 
     def named(project: str) -> Pipeline:
         if project != project_id:
@@ -77,7 +86,7 @@ def create_annif(current: Callable[[], Pipeline], project_id: str) -> FastAPI:
 
     @app.get("/")
     async def information() -> Json:
-        return Json({"title": "textmine, with Annif's REST API", "version": __version__})
+        return Json({"title": "textmine, with Annif's REST API", "version": VERSION})
 
     @app.get("/projects")
     async def projects() -> Json:
@@ -96,7 +105,8 @@ def create_annif(current: Callable[[], Pipeline], project_id: str) -> FastAPI:
         pipeline, body = named(project), await request.body()
         fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
         form = Form.model_validate(dict(fields))
-        results = await _suggestions(pipeline, [form.text], form)
+        metadata = {k.removeprefix(_METADATA): v for k, v in fields if k.startswith(_METADATA)}
+        results = await _suggestions(pipeline, [Document(text=form.text, metadata=metadata)], form)
         return Json({"results": results[0]}, headers={FINGERPRINT: pipeline.fingerprint})
 
     @app.post("/projects/{project}/suggest-batch")
@@ -104,7 +114,7 @@ def create_annif(current: Callable[[], Pipeline], project_id: str) -> FastAPI:
         project: str, batch: Documents, choice: Annotated[Choice, Query()]
     ) -> Json:
         pipeline = named(project)
-        results = await _suggestions(pipeline, [d.text for d in batch.documents], choice)
+        results = await _suggestions(pipeline, batch.documents, choice)
         pairs = zip(batch.documents, results, strict=True)
         return Json(
             [{"results": found, "document_id": d.document_id} for d, found in pairs],
@@ -119,7 +129,9 @@ def create_annif(current: Callable[[], Pipeline], project_id: str) -> FastAPI:
     return app
 
 
-async def _suggestions(pipeline: Pipeline, texts: list[str], choice: Choice) -> list[list[Any]]:
+async def _suggestions(
+    pipeline: Pipeline, documents: list[Document], choice: Choice
+) -> list[list[Any]]:
     if choice.language and primary(choice.language) not in (known := _languages(pipeline)):
         raise HTTPException(
             400, f"The vocabulary has no language {choice.language!r}. It has: {', '.join(known)}."
@@ -137,12 +149,14 @@ async def _suggestions(pipeline: Pipeline, texts: list[str], choice: Choice) -> 
             "score": score,
         }
 
+    texts = [pipeline.document(document.text, document.metadata) for document in documents]
+
     def answer() -> list[list[Any]]:
         return [
             [
-                suggestion(*each)
-                for each in zip(p["labels"], p["names"], p["scores"], strict=True)
-                if each[2] >= choice.threshold and each[2] > 0
+                suggestion(label, name, score)
+                for label, name, score in zip(p["labels"], p["names"], p["scores"], strict=True)
+                if score >= choice.threshold and score > 0
             ][: choice.limit]
             for p in pipeline.predict(texts, max(choice.limit, 1))
         ]

@@ -1,20 +1,29 @@
 """The REST API of a pipeline."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NotRequired
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
-from ... import __version__
 from ...base.errors import TextmineError
 from ...base.limits import REQUEST_TEXTS
+from ...base.version import VERSION
+from ...pipeline.explanation import Reason
 from ...pipeline.pipeline import Pipeline
+from ...pipeline.prediction import Prediction
 
 FINGERPRINT = "X-Textmine-Model"
+
+_QUICK_TEXTS, _QUICK_CHARACTERS = 50, 5000
+_LISTED_FAULTS = 5
+
+Document = str | dict[str, Any]
+"""A text, or an object with the columns that the model was trained on."""
 
 
 class Json(Response):
@@ -31,26 +40,21 @@ class Strict(BaseModel):
 
 
 class PredictRequest(Strict):
-    texts: list[str] = Field(max_length=REQUEST_TEXTS)
+    texts: list[Document] = Field(
+        max_length=REQUEST_TEXTS, description="Texts, or objects with the model's columns."
+    )
     limit: int | None = Field(None, ge=1, le=1000, description="Give this many best labels.")
     threshold: float | None = Field(None, ge=0, le=1, description="Give no label below this.")
 
 
 class ExplainRequest(Strict):
-    text: str
+    text: Document = Field(description="A text, or an object with the model's columns.")
     label: str | None = Field(None, description="Explain this label, not the best one.")
 
 
-class Prediction(BaseModel):
-    id: str
-    labels: list[str]
-    names: list[str]
-    scores: list[float]
-    note: str | None = Field(None, description="Why there is no label.")
-    calibrated: bool = Field(True, description="Whether the scores are probabilities.")
-
-
 class Reply(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     model: str = Field(description="The start of the SHA-256 of the model file that answered.")
 
 
@@ -63,18 +67,15 @@ class Predictions(Reply):
     predictions: list[Prediction]
 
 
-class Reason(BaseModel):
-    word: str
-    weight: float
-    spans: list[tuple[int, int]] = Field(description="Offsets into the text, in code points.")
+# A class could have no field named `for`.
+_Sides = TypedDict("_Sides", {"for": list[Reason], "against": list[Reason]})
 
 
-class Explanation(Prediction, Reply):
+class Explanation(Prediction, _Sides):
+    model: str
     label: str | None
     name: str | None
-    for_: list[Reason] = Field(alias="for")
-    against: list[Reason]
-    mixture: dict[str, float] | None = None
+    mixture: NotRequired[dict[str, float]]
 
 
 class Label(BaseModel):
@@ -95,7 +96,7 @@ def create_api(current: Callable[[], Pipeline], problem: Callable[[], str] = str
     # No Swagger page: it would load its scripts from another host.
     app = FastAPI(
         title="textmine",
-        version=__version__,
+        version=VERSION,
         docs_url=None,
         redoc_url=None,
         responses={status: {"model": Problem} for status in (400, 401, 403, 413, 422)},
@@ -126,15 +127,12 @@ def create_api(current: Callable[[], Pipeline], problem: Callable[[], str] = str
         """A prediction for each text. `limit` and `threshold` replace the recipe's decision."""
 
         def answer() -> Json:
-            pipeline = current()
-            if request.threshold is None:
-                found = pipeline.predict(request.texts, request.limit)
-            else:
-                limit = {"max_labels": request.limit} if request.limit else {}
-                found = pipeline.with_decision(threshold=request.threshold, **limit).predict(
-                    request.texts
-                )
-            return _reply(pipeline, {"predictions": found})
+            pipeline = deciding = current()
+            top = request.limit
+            if request.threshold is not None:
+                limit = {"max_labels": top} if top else {}
+                deciding, top = pipeline.with_decision(threshold=request.threshold, **limit), None
+            return _reply(pipeline, {"predictions": deciding.predict(request.texts, top)})
 
         return answer() if is_quick(request.texts) else await run_in_threadpool(answer)
 
@@ -147,13 +145,17 @@ def create_api(current: Callable[[], Pipeline], problem: Callable[[], str] = str
     return app
 
 
-def is_quick(texts: list[str]) -> bool:
+def is_quick(documents: Sequence[Document]) -> bool:
     """Whether handing the texts to a thread would take longer than answering."""
-    return len(texts) < 50 and sum(map(len, texts)) <= 5000
+    return (
+        len(documents) < _QUICK_TEXTS and sum(len(str(d)) for d in documents) <= _QUICK_CHARACTERS
+    )
 
 
 def faults(error: Any) -> str:
-    return "; ".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+    return "; ".join(
+        f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:_LISTED_FAULTS]
+    )
 
 
 def _reply(pipeline: Pipeline, content: dict[str, Any]) -> Json:

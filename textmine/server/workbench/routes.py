@@ -4,23 +4,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, FastAPI, Query, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import StringConstraints
 
 from ...base.errors import TextmineError
 from ...base.parallel import map_ordered
 from ...corpus.documents import Batch, batched
-from ...corpus.labels import label_key
+from ...corpus.labels import NONE, label_key
 from ...corpus.writers import write_rows
 from ...pipeline.prediction import rows
+from ...recipe.edits import AddConcept, Edit, Label, Undo, WordEdit, edit_of
 from ...reports.summary.page import render
 from ...reports.templates import STYLE
 from ...taxonomy.ontology import loader_for
-from ..api.rest import ExplainRequest, Json, Strict
+from ..api.rest import Json
 from . import views
 from .session import Workbench
 
@@ -30,34 +30,12 @@ _FRAMED = {
         "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
     )
 }
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+_LONGEST_WORDS = 300
+_WAIT_SECONDS = 20
+"""For training, before the page is told the state as it is."""
 Download = Literal[
     "predictions.xlsx", "predictions.csv", "ontology.xlsx", "ontology.ttl", "model.textmine"
 ]
-
-
-class KeywordEdit(Strict):
-    do: Literal["add-keyword", "remove-keyword", "add-exclusion", "remove-exclusion"]
-    concept: str
-    text: Words
-
-
-class ConceptEdit(Strict):
-    do: Literal["add-concept"]
-    name: Words
-    parent: str = ""
-
-
-class LabelEdit(Strict):
-    do: Literal["label"]
-    digest: str
-    labels: list[str]
-    agreed: bool | None = None
-
-
-class Undo(Strict):
-    do: Literal["undo"]
-    line: int
 
 
 def add_workbench(app: FastAPI, bench: Workbench) -> None:
@@ -66,7 +44,7 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
     @router.get("/state")
     def state(wait: bool = False) -> Json:
         if wait:
-            bench.settled(20)
+            bench.settled(_WAIT_SECONDS)
         return Json(views.state(bench))
 
     @router.get("/concept")
@@ -86,33 +64,13 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
         return Json(views.queue(bench, skipped))
 
     @router.post("/try")
-    def try_text(request: ExplainRequest) -> Json:
-        return Json(views.explained(bench.trained, request.text, request.label))
+    def try_text(text: Annotated[str, Body()], label: Annotated[str | None, Body()] = None) -> Json:
+        return Json(views.explained(bench.trained, text, label))
 
     @router.post("/edits")
-    def edit(request: KeywordEdit | ConceptEdit | LabelEdit | Undo) -> Json:
+    def edit(request: Annotated[dict[str, Any], Body()]) -> Json:
         """Answers once the edit is on disk. Training follows."""
-        taxonomy, names = views.concepts(bench)
-        record, dataset = request.model_dump(exclude_none=True), bench.trained.dataset
-        mentioned = [
-            *record.get("labels", ()),
-            *filter(None, [record.get("concept"), record.get("parent")]),
-        ]
-        if not names.keys() >= set(mentioned):
-            raise TextmineError("That concept is no longer there.")
-        if isinstance(request, KeywordEdit) and request.concept not in taxonomy.ids:
-            record["name"] = request.concept  # A label of the corpus becomes a concept.
-        elif isinstance(request, ConceptEdit):
-            if label_key(request.name) in map(label_key, (*names, *names.values())):
-                raise TextmineError(f"There is already a concept named {request.name}.")
-            record["concept"] = request.name
-        elif isinstance(request, LabelEdit):
-            if request.digest not in dataset.text_digests:
-                raise TextmineError("That document is no longer there. Reload the page.")
-            record["id"] = dataset.documents[dataset.text_digests.index(request.digest)].id
-        elif isinstance(request, Undo) and request.line not in bench.edits.standing:
-            raise TextmineError("That edit has been undone already.")
-        return Json({"line": bench.edit(record), "state": views.state(bench)})
+        return Json({"line": bench.edit(_completed(bench, request)), "state": views.state(bench)})
 
     @router.get("/download/{name}")
     def download(name: Download) -> Response:
@@ -124,9 +82,9 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
             elif name.startswith("ontology"):
                 if not (taxonomy := views.concepts(bench)[0]):
                     raise TextmineError("There are no concepts yet. Add a keyword first.")
-                loader_for(path, bench.recipe.registry).save(taxonomy, path)
+                loader_for(path, bench.project.registry.components("ontology")).save(taxonomy, path)
             else:
-                documents = trained.dataset.documents[: len(trained.answers)]
+                documents = trained.dataset.corpus.documents[: len(trained.answers)]
                 batches = map(Batch.of, batched(documents, lambda d: len(d.text)))
                 write_rows(map_ordered(partial(rows, trained.pipeline), batches), path)
 
@@ -142,9 +100,7 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
         try:
             found = views.summary(bench, by, date_format, once)
         except TextmineError as error:
-            return Response(
-                str(error).replace("--date-format", "“written”:"), 422, _FRAMED, "text/plain"
-            )
+            return Response(str(error), 422, _FRAMED, "text/plain")
         if extension == "html":
             return Response(
                 render(found, framed=True).encode(errors="replace"), 200, _FRAMED, "text/html"
@@ -155,6 +111,43 @@ def add_workbench(app: FastAPI, bench: Workbench) -> None:
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "workbench.html"))
     app.get("/static/base.css", include_in_schema=False)(lambda: FileResponse(STYLE))
     app.mount("/static", StaticFiles(directory=_STATIC))
+
+
+def _completed(bench: Workbench, request: dict[str, Any]) -> Edit:
+    """The edit that a request asks for, if it still makes sense."""
+    try:
+        edit = edit_of(request)
+    except ValueError as error:
+        raise TextmineError(f"That is no edit: {error}.") from None
+    taxonomy, names = views.concepts(bench)
+    corpus = bench.trained.dataset.corpus
+    mentioned = []
+    match edit:
+        case WordEdit():
+            edit.text, mentioned = _words(edit.text), [edit.concept]
+            # A label of the corpus becomes a concept.
+            edit.name = "" if edit.concept in taxonomy.ids else edit.concept
+        case AddConcept():
+            edit.concept = edit.name = _words(edit.name)
+            mentioned = [edit.parent] if edit.parent else []
+            if label_key(edit.name) in map(label_key, (NONE, *names, *names.values())):
+                raise TextmineError(f"There is already a concept named {edit.name}.")
+        case Label():
+            if edit.digest not in corpus.text_digests:
+                raise TextmineError("That document is no longer there. Reload the page.")
+            edit.id = corpus.documents[corpus.text_digests.index(edit.digest)].id
+            mentioned = [] if edit.labels == [NONE] else edit.labels
+        case Undo() if edit.line not in bench.edits.standing:
+            raise TextmineError("That edit has been undone already.")
+    if not names.keys() >= set(mentioned):
+        raise TextmineError("That concept is no longer there.")
+    return edit
+
+
+def _words(text: str) -> str:
+    if not 0 < len(text.strip()) <= _LONGEST_WORDS:
+        raise TextmineError(f"Type between 1 and {_LONGEST_WORDS} characters.")
+    return text.strip()
 
 
 def _attachment(name: str, write: Callable[[Path], None]) -> Response:

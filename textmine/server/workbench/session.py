@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition, Thread
@@ -19,8 +18,9 @@ from ...models.contracts import Suggests
 from ...pipeline.pipeline import Pipeline
 from ...pipeline.prediction import Prediction
 from ...recipe.edits import Edit, Edits
-from ...recipe.schema import Recipe
-from ...training.dataset import Dataset
+from ...recipe.loading import load_project
+from ...recipe.project import PARTS
+from ...training.dataset import Dataset, DatasetReader
 from ...training.trainer import Trainer
 
 
@@ -46,24 +46,25 @@ class Workbench:
     """Edits go to disk at once. One thread trains, skipping to the latest when it falls behind."""
 
     def __init__(self, path: Path) -> None:
-        self.recipe = search(Recipe.load(path))[0]
-        if not (self.recipe.data.train or self.recipe.data.unlabelled):
-            raise self.recipe.error(
+        self.project, _ = search(load_project(path))
+        data = self.project.recipe.data
+        if not (data.train or data.unlabelled):
+            raise self.project.error(
                 ("data",), "the workbench needs documents. Name them with `unlabelled`."
             )
-        self.name, self.edits, self.problem = path.name, self.recipe.edits, ""
-        self._needs = self.recipe.model.needs
-        self._dataset = Dataset(
-            self.recipe, ["train", "unlabelled", "test"], self._needs, keep=True
-        )
-        data = self.recipe.data
+        self.name = path.name
+        self.edits = self._attempted = self.project.edits
+        self.problem = ""
+        self._needs = self.project.recipe.model.needs
+        self._reader = DatasetReader(self.project, self._needs, keep=True)
+        dataset = self._reader.read(PARTS)
         taken = set(map(column_key, [*data.text, data.labels, "text", *Prediction.__annotations__]))
-        names = Rows([], [document.columns for document in self._dataset.documents]).names
+        names = Rows([], [document.columns for document in dataset.corpus.documents]).names
         self.columns = [name for name in names if column_key(name) not in taken]
         """The user's own, by which documents can be grouped."""
         self._trainer: Trainer | None = None
-        self.trained = self._train(None)
-        self._attempted, self._changed = self.edits, Condition()
+        self.trained = self._train(dataset, None)
+        self._changed = Condition()
         Thread(target=self._follow, daemon=True).start()
 
     @property
@@ -87,44 +88,42 @@ class Workbench:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self.busy)
-                self.recipe.edits = self.edits
+                self.project.edits = self.edits
             try:
-                self._dataset.revise(self.recipe)
-                self.trained, self.problem = self._train(self.trained), ""
+                self.trained = self._train(self._reader.revised(self.trained.dataset), self.trained)
+                self.problem = ""
             except Exception as error:  # The edit can be undone, so the session goes on.
                 self.problem = str(error)
                 if not isinstance(error, TextmineError):
                     logging.getLogger("textmine").exception("Training failed")
             with self._changed:
-                self._attempted = self.recipe.edits
+                self._attempted = self.project.edits
                 self._changed.notify_all()
 
-    def _train(self, last: Trained | None) -> Trained:
-        recipe, dataset = self.recipe, copy(self._dataset)
+    def _train(self, dataset: Dataset, last: Trained | None) -> Trained:
+        project, labels = self.project, dataset.labels
         trainer = self._trainer = Trainer(
-            recipe, dataset, dataset.train, dataset.unlabelled, self._needs, self._trainer
+            project, dataset, labels.train, labels.unlabelled, self._needs, self._trainer
         )
-        pipeline = trainer.fit(recipe.pairs[0])[0]
-        ranking = trainer.answers(pipeline, np.arange(len(dataset.text_digests)))
-        answers = np.array([*pipeline.labels_, ""], object)[
-            np.where(ranking.chosen[:, 0], ranking.labels[:, 0], -1)
-        ]
+        pipeline = trainer.fit(project.recipe.pairs[0]).pipeline
+        ranking = trainer.answers(pipeline, np.flatnonzero(~dataset.corpus.in_test))
+        best = np.where(ranking.chosen[:, 0], ranking.labels[:, 0], -1)
+        answers = np.array([*pipeline.labels_, ""], object)[best]
         tested = None
-        if len(dataset.test):
-            outcome = trainer.outcome(dataset.test, trainer.answers(pipeline, dataset.test))
-            tested = float((outcome.hits & outcome.chosen)[:, 0].mean())
+        if len(labels.test):
+            outcome = trainer.outcome(labels.test, trainer.answers(pipeline, labels.test))
+            best_is_right = (outcome.hits & outcome.chosen)[:, 0]
+            tested = outcome.mean(np.where(outcome.none, ~outcome.answered, best_is_right))
         pair = pipeline.pair_
         suggested = pair.model_.suggested_keywords() if isinstance(pair.model_, Suggests) else []
-        suggestions = {
-            pipeline.labels_[k]: words for k, words in zip(pair.taught_, suggested, strict=False)
-        }
+        taught = [pipeline.labels_[k] for k in pair.taught_]
         return Trained(
-            recipe.edits,
-            pipeline,
-            dataset,
-            ranking,
-            answers,
-            last.answers if last else answers,
-            suggestions,
-            tested,
+            edits=project.edits,
+            pipeline=pipeline,
+            dataset=dataset,
+            ranking=ranking,
+            answers=answers,
+            before=last.answers if last else answers,
+            suggestions=dict(zip(taught, suggested, strict=False)),
+            tested=tested,
         )

@@ -5,16 +5,27 @@ from __future__ import annotations
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from ...base.arrays import document_counts
+from ...base.arrays import Array, document_counts
 from ...base.errors import TextmineError, excerpt
+from ...corpus.documents import Batch
+from ...corpus.labels import NONE
 from ...corpus.layout import Rows
-from ...keywords.focus import UNMENTIONED
 from ...pipeline.explanation import explain, highlighted
-from ...recipe.edits import Edit
+from ...pipeline.prediction import Silence, predictions
+from ...recipe.edits import (
+    AddConcept,
+    AddExclusion,
+    AddKeyword,
+    Edit,
+    Label,
+    RemoveKeyword,
+    WordEdit,
+)
 from ...reports.summary.tally import Summary
 from ...taxonomy.taxonomy import Taxonomy
 from ...training.suggestion import choose
@@ -26,17 +37,22 @@ _POOL = 2000
 _INFORMATIVE, _SPOT_CHECKS = 6, 2
 """Of each eight documents to review. Those picked at random give a fair estimate of accuracy."""
 _HISTORY = 200
+_CHOICES, _REASONS = 9, 10
+_OPENING = 3000
+"""The characters by which documents are chosen for review."""
+_Z = 1.96
+"""For an interval of 95%."""
 _DATE_NAME = re.compile(r"dat[aeu]|day|giorno|publi|pubbl|time|日期|时间|時間", re.I)
 
 
 def concepts(bench: Workbench) -> tuple[Taxonomy, dict[str, str]]:
     """The taxonomy with every edit so far, and the names of its concepts and of other labels."""
-    taxonomy = bench.edits.applied(bench.recipe.unedited) or Taxonomy([], [], [], [], [], [])
+    taxonomy = bench.edits.applied(bench.project.unedited) or Taxonomy([], [], [], [], [], [])
     dataset = bench.trained.dataset
     names = dict(zip(taxonomy.ids, taxonomy.names, strict=True))
     return taxonomy, names | {
         label: label
-        for label in dataset.label_ids[len(dataset.taxonomy or ()) :]
+        for label in dataset.labels.ids[len(dataset.taxonomy or ()) :]
         if label not in names
     }
 
@@ -51,7 +67,7 @@ def state(bench: Workbench) -> dict[str, Any]:
         i: [] if k in tops else [taxonomy.ids[p] for p in taxonomy.parents[k]]
         for k, i in enumerate(taxonomy.ids)
     }
-    checks = [e["agreed"] for e in edits.standing.values() if "agreed" in e]
+    checks = [edit.agreed for edit in edits.label_edits if edit.agreed is not None]
     return {
         "recipe": bench.name,
         "version": [edits.lines, trained.edits.lines],
@@ -87,14 +103,11 @@ def concept(bench: Workbench, concept_id: str) -> dict[str, Any]:
         [] if k is None else taxonomy.texts(each)[k]
         for each in (taxonomy.keywords, taxonomy.excludes)
     )
-    dataset, hits = trained.dataset, {}
-    if dataset.keywords is not None:
-        found = document_counts(dataset.keywords[: len(trained.answers)])
-        patterns = dataset.keyword_patterns
-        hits = {
-            keyword.text: int(found[patterns[i]])
-            for i, keyword in enumerate(dataset.matching["keywords"])
-        }
+    hits = {}
+    if matched := trained.dataset.keywords:
+        sizes = document_counts(matched.matches[: len(trained.answers)])
+        patterns = zip(matched.featurizer.keywords_, matched.patterns, strict=False)
+        hits = {keyword.text: int(sizes[pattern]) for keyword, pattern in patterns}
     return {
         "definition": "" if k is None else taxonomy.definitions[k],
         "keywords": [{"text": text, "documents": hits.get(text)} for text in keywords],
@@ -102,7 +115,7 @@ def concept(bench: Workbench, concept_id: str) -> dict[str, Any]:
         "suggested": [
             w for w in trained.suggestions.get(concept_id, []) if w not in (*keywords, *excludes)
         ],
-        "reads_keywords": dataset.keywords is not None,
+        "reads_keywords": bool(trained.dataset.keywords),
     }
 
 
@@ -132,35 +145,27 @@ def documents(trained: Trained, which: str, concept_id: str, page: int) -> dict[
 def queue(bench: Workbench, skipped: list[str]) -> list[dict[str, Any]]:
     """The next documents to review."""
     trained, done = bench.trained, {*bench.edits.labels, *skipped}
-    dataset = trained.dataset
-    rows = [row for row in dataset.unlabelled.tolist() if dataset.text_digests[row] not in done]
-    # Once all have a label, the labels that the model doubts are worth a second look.
-    rows = rows or [row for row in dataset.train.tolist() if dataset.text_digests[row] not in done]
-    rows = [
-        row for row in rows if dataset.documents[row].text.strip() and not dataset.unmentioned[row]
-    ]
-    pool = random.Random(len(done)).sample(rows, min(len(rows), _POOL))
-    if not set(dataset.unlabelled.tolist()).intersection(pool[:1]):
-        own = [{dataset.label_ids[k] for k in dataset.labels[[row]].indices} for row in pool]
-        doubted = [
-            row for row, labels in zip(pool, own, strict=True) if trained.answers[row] not in labels
-        ]
+    corpus, labels = trained.dataset.corpus, trained.dataset.labels
+
+    def pool_of(rows: Array) -> list[int]:
+        waiting = [row for row in rows.tolist() if corpus.text_digests[row] not in done]
+        readable = [row for row in waiting if not (corpus.blank[row] or corpus.unmentioned[row])]
+        return random.Random(len(done)).sample(readable, min(len(readable), _POOL))
+
+    if not (pool := pool_of(labels.unlabelled)):
+        # Once all have a label, the labels that the model doubts are worth a second look.
+        answers = {row: trained.answers[row] or NONE for row in pool_of(labels.train)}
+        doubted = [row for row, answer in answers.items() if answer not in labels.of(row)]
         return [_card(trained, row, trained.answers[row]) for row in doubted[:PAGE]]
     checks, rest = pool[:_SPOT_CHECKS], pool[_SPOT_CHECKS:]
-    try:
-        chosen = (
-            [
-                rest[i]
-                for i in choose(
-                    trained.pipeline, [dataset.documents[r].text[:3000] for r in rest], _INFORMATIVE
-                )
-            ]
-            if rest
-            else []
-        )
-    except TextmineError:
-        chosen = []
-    order = [*chosen[:3], *checks[:1], *chosen[3:], *checks[1:]]
+    documents = [corpus.documents[row] for row in rest]
+    openings = [document._replace(text=document.text[:_OPENING]) for document in documents]
+    chosen = []
+    if rest:
+        with suppress(TextmineError):  # All are copies of labelled texts.
+            chosen = [rest[i] for i in choose(trained.pipeline, openings, _INFORMATIVE)]
+    half = _INFORMATIVE // 2
+    order = [*chosen[:half], *checks[:1], *chosen[half:], *checks[1:]]
     return [
         _card(trained, row, trained.answers[row]) | {"spot_check": row in checks} for row in order
     ]
@@ -177,40 +182,42 @@ def summary(bench: Workbench, by: list[str], date_format: str, once: bool) -> Su
             "text": document.text,
             "labels": [pipeline.labels_[k] for k in given],
             "names": [pipeline.names_[k] for k in given],
-            "note": UNMENTIONED if outside else "",
+            "note": Silence.UNMENTIONED.value if outside else "",
         }
         for document, outside, given in zip(
-            dataset.documents,
-            dataset.unmentioned,
+            dataset.corpus.documents,
+            dataset.corpus.unmentioned,
             ranking.given(),
             strict=False,
         )
     ]
     table = [("The documents", Rows(range(1, len(rows) + 1), rows))]
-    return Summary(lambda: table, by, date_format or None, once)
+    return Summary(lambda: table, by, date_format or None, once, format_option="“written”:")
 
 
 def explained(trained: Trained, text: str, label: str | None = None) -> dict[str, Any]:
-    found = trained.pipeline.explain(text, label)
-    return found | {"pieces": highlighted(text, found)}
+    """A text that was typed in has none of the other columns."""
+    pipeline = trained.pipeline
+    document = pipeline.document(text, dict.fromkeys(pipeline.featurizers_.columns, ""))
+    explanation = pipeline.explain(document, label)
+    return explanation | {"pieces": highlighted(text, explanation)}
 
 
 def _card(trained: Trained, row: int, label: str) -> dict[str, Any]:
-    dataset, pipeline = trained.dataset, trained.pipeline
-    document, ranking = dataset.documents[row], trained.ranking
+    dataset, pipeline, ranking = trained.dataset, trained.pipeline, trained.ranking
+    document = dataset.corpus.documents[row]
     text = excerpt(pipeline.focused([document.text])[0] or document.text, _EXCERPT)
-    best = pipeline.answer([""], [document.text], top=9)[0]
-    reasons = explain(
-        pipeline, text, next(map(pipeline.number, filter(None, [label, *best["labels"]])), None), 10
-    )
+    (best,) = predictions(pipeline, Batch.of([document]), top=_CHOICES)
+    label = label or next(iter(best["labels"]), "")
+    number = pipeline.number(label) if label else None
     return {
-        "digest": dataset.text_digests[row],
+        "digest": dataset.corpus.text_digests[row],
         "id": document.id,
         "text": document.text if document.text != text else None,
-        "pieces": highlighted(text, reasons),
+        "pieces": highlighted(text, explain(pipeline, text, document.columns, number, _REASONS)),
         "given": [pipeline.labels_[k] for k in ranking.labels[row][ranking.chosen[row]]],
         "best": list(zip(best["labels"], best["scores"], strict=True)),
-        "labels": [dataset.label_ids[k] for k in dataset.labels[[row]].indices],
+        "labels": dataset.labels.of(row),
     }
 
 
@@ -218,8 +225,8 @@ def _wilson(right: int, count: int) -> dict[str, float] | None:
     """A share with its 95% interval."""
     if not count:
         return None
-    centre = (right + 1.92) / (count + 3.84)
-    margin = 1.96 * (right * (count - right) / count + 0.96) ** 0.5 / (count + 3.84)
+    centre = (right + _Z**2 / 2) / (count + _Z**2)
+    margin = _Z * (right * (count - right) / count + _Z**2 / 4) ** 0.5 / (count + _Z**2)
     return {
         "share": right / count,
         "low": max(centre - margin, 0),
@@ -229,11 +236,12 @@ def _wilson(right: int, count: int) -> dict[str, float] | None:
 
 
 def _in_words(edit: Edit, names: dict[str, str]) -> str:
-    if edit["do"] == "label":
-        labels = ", ".join(names.get(label, label) for label in edit["labels"])
-        return f"Labelled document {edit.get('id', '')}: {labels or 'no label'}"
-    if edit["do"] == "add-concept":
-        return f"Added the concept {edit['name']}"
-    verb, what = edit["do"].split("-")
-    done = "Added" if verb == "add" else "Removed"
-    return f"{done} the {what} {edit['text']} for {names.get(edit['concept'], edit['concept'])}"
+    if isinstance(edit, Label):
+        labels = ", ".join(names.get(label, label) for label in edit.labels)
+        return f"Labelled document {edit.id}: {labels or 'no label'}"
+    if isinstance(edit, AddConcept):
+        return f"Added the concept {edit.name}"
+    assert isinstance(edit, WordEdit)  # An undo does not stand.
+    done = "Added" if isinstance(edit, AddKeyword | AddExclusion) else "Removed"
+    what = "keyword" if isinstance(edit, AddKeyword | RemoveKeyword) else "exclusion"
+    return f"{done} the {what} {edit.text} for {names.get(edit.concept, edit.concept)}"

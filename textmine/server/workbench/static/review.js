@@ -3,6 +3,7 @@
 import { ask, count, edit, excerpt, fill, h, nameOf, percent, session } from "./page.js";
 
 const KEYS = 9;
+const NONE = "(none)";
 
 export function reviewScreen() {
   const [summary, card] = [h("p", { class: "quiet" }), h("div", { class: "card" }, "Choosing documents…")];
@@ -24,11 +25,11 @@ export function reviewScreen() {
     const button = (key, text, onclick, classes) => h("button", { class: classes, onclick }, h("kbd", {}, key), ` ${text}`);
     fill(card,
       h("p", { class: "quiet" }, current.id,
-        !current.given.length && " · the model gives it no label, so choose one",
+        !current.given.length && " · the model gives it no label, so choose one, or None",
         current.labels.length > 0 && ` · labelled ${current.labels.map(nameOf).join(", ")}, which the model doubts`),
       excerpt(current, "reading"), choices, search,
       h("div", { class: "row" },
-        button("Enter", "Confirm", confirm, "primary"), button("S", "Skip", skip), button("U", "Undo", undo)),
+        button("Enter", "Confirm", confirm, "primary"), button("N", "None of these", none), button("S", "Skip", skip), button("U", "Undo", undo)),
       h("p", { class: "quiet" }, "A number gives that label", session.state.multilabel ? " or takes it away." : "; with Shift, one of several.",
         " Press / to find another."));
     drawChoices();
@@ -53,16 +54,22 @@ export function reviewScreen() {
     drawChoices();
   }
 
+  function none() {
+    picked = new Set([NONE]);
+    confirm();
+  }
+
   async function confirm() {
     if (!current || !picked.size) return;
     const document = current;
-    const agreed = document.spot_check ? picked.has(document.given[0]) : null;
+    const agreed = document.spot_check ? picked.has(document.given[0] ?? NONE) : null;
     current = null;
     try {
       const line = await edit({ do: "label", digest: document.digest, labels: [...picked], agreed });
       done.push([document, line]);
     } catch (error) {
       current = document;
+      picked.delete(NONE);
       throw error;
     }
     next();
@@ -86,7 +93,7 @@ export function reviewScreen() {
     const action = event.target === search
       ? { Enter: () => (search.blur(), options[0] && pick(options[0], event.shiftKey)), Escape: () => search.blur() }[event.key]
       : digit ? () => current && options[digit - 1] && pick(options[digit - 1], event.shiftKey)
-      : { enter: event.target.tagName !== "BUTTON" && confirm, s: skip, u: undo, "/": () => search.focus() }[event.key.toLowerCase()];
+      : { enter: event.target.tagName !== "BUTTON" && confirm, n: none, s: skip, u: undo, "/": () => search.focus() }[event.key.toLowerCase()];
     if (action) event.preventDefault(), action();
   }
 

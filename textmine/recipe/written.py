@@ -23,7 +23,7 @@ _NOTHING = {"", "~", "null", "Null", "NULL"}
 
 
 @dataclass
-class Source:
+class Written:
     """Plain values. From YAML every scalar is text: the option that takes it decides its type."""
 
     values: Any
@@ -34,7 +34,7 @@ class Source:
     overridden: list[Key] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> Source:
+    def read(cls, path: Path) -> Written:
         text = ""
         for line in read_lines(path):
             # Web pages and word processors put no-break spaces where YAML needs plain ones.
@@ -44,13 +44,13 @@ class Source:
                     f"{path}: a recipe has at most {RECIPE_CHARACTERS:,} characters. Is this the "
                     "right file?"
                 )
-        source = cls.parse(text, str(path))
-        source.file, source.folder = path, path.absolute().parent
-        return source
+        written = cls.parse(text, str(path))
+        written.file, written.folder = path, path.absolute().parent
+        return written
 
     @classmethod
-    def parse(cls, text: str, name: str) -> Source:
-        source = cls(None, name)
+    def parse(cls, text: str, name: str) -> Written:
+        written = cls(None, name)
         try:
             node = yaml.compose(text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
@@ -64,15 +64,15 @@ class Source:
         except (yaml.YAMLError, RecursionError) as error:
             cause = getattr(error, "reason", "it is nested too deeply")
             raise TextmineError(f"{name}: not valid YAML: {cause}.") from None
-        source.values = source._plain(node, ()) if node else {}
-        return source
+        written.values = written._plain(node, ()) if node else {}
+        return written
 
     def override(self, setting: str) -> None:
         """Apply `key.key=value` from the command line. A path in it is relative to where we are."""
         dotted, equals, text = setting.partition("=")
         if not equals or not dotted or not isinstance(self.values, dict):
             raise TextmineError(f"--set {setting}: expected KEY=VALUE, as in model.beta=0.01.")
-        self.set(dotted.strip(), Source.parse(text, f"--set {dotted}").values or None)
+        self.set(dotted.strip(), Written.parse(text, f"--set {dotted}").values or None)
         self.overridden.append(tuple(dotted.strip().split(".")))
 
     def set(self, dotted: str, value: Any) -> None:
@@ -83,10 +83,9 @@ class Source:
             inner = values.get(name)
             if isinstance(inner, list):
                 raise TextmineError(f"{dotted}: {name} is a list. Set the whole of it.")
-            short = "path" if name == "ontology" else "name"
-            values[name] = (
-                dict(inner) if isinstance(inner, Mapping) else {short: inner} if inner else {}
-            )
+            if inner and not isinstance(inner, Mapping):
+                inner = {"path" if name == "ontology" else "name": inner}
+            values[name] = dict(inner or {})
             values = values[name]
         values[last] = value
 
@@ -122,8 +121,7 @@ class Source:
             raise self.error(
                 key[:1],
                 f"with its aliases written out, the recipe has over {RECIPE_VALUES:,} values or "
-                "over "
-                f"{RECIPE_LEVELS} levels. Keep long lists of words in files.",
+                f"over {RECIPE_LEVELS} levels. Keep long lists of words in files.",
             )
         if isinstance(node, yaml.ScalarNode):
             if node.style is not None:

@@ -1,4 +1,4 @@
-"""Reading scores on each of the scales that a model may declare."""
+"""Scores on any scale as evidence that can be compared, and each document's best labels."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,28 +7,13 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.lazy import Lazy
-from ..models.contracts import Scale
+from ..models.scales import Scale
 
 kernels = Lazy("textmine.decision.kernels")
 
 _NAN = np.float64("nan")
-
-
-def lowest(scale: Scale) -> float:
-    return 0.0 if scale in ("share", "confidence") else -np.inf
-
-
-def confidence(best: Array, scores: Array, scale: Scale) -> Array:
-    """Some of each row's `scores`, put between 0 and 1 without calibration."""
-    with np.errstate(all="ignore"):
-        if scale == "margin":
-            return 1 / (1 + np.exp(-2 * best))
-        if scale == "share":
-            return best / scores.sum(axis=1, keepdims=True)
-        if scale == "log":
-            peak = scores.max(axis=1, keepdims=True)
-            return np.exp(best - peak) / np.exp(scores - peak).sum(axis=1, keepdims=True)
-    return np.minimum(best, 1)
+_FLOOR, _CEILING = 1e-12, 1 + 1e-6
+"""They keep the logarithm of a score of 0, or the odds of a score of 1, finite."""
 
 
 def evidence(scores: Array, scale: Scale, lengths: Array) -> Array:
@@ -43,8 +28,8 @@ def evidence(scores: Array, scale: Scale, lengths: Array) -> Array:
     if scale == "log":
         return (scores - best) / np.sqrt(1 + lengths[:, None])
     if scale == "share":
-        return np.log((scores + 1e-12) / (best + 1e-12))
-    return np.log((scores + 1e-12) / (1 + 1e-6 - np.minimum(scores, 1)))
+        return np.log((scores + _FLOOR) / (best + _FLOOR))
+    return np.log((scores + _FLOOR) / (_CEILING - np.minimum(scores, 1)))
 
 
 def best_columns(

@@ -1,0 +1,11 @@
+"""Which reader wins where several could read a file: the one whose marks prove most."""
+
+NOT_AT_ALL = 0
+ANY_TEXT = 10
+TABLE = 20
+ANNIF = 30
+FASTTEXT = 40
+JSON = 50
+
+LINE_START = 1000
+"""How many characters of a line are searched for marks."""

@@ -1,0 +1,148 @@
+"""What a model learns from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ..base.arrays import Array, Sparse, row_sizes
+from .folds import Folds
+
+if TYPE_CHECKING:
+    from ..features.blocks import Features, Summariser
+    from ..taxonomy.taxonomy import Taxonomy
+
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True)
+class Training:
+    """Everything that a model learns from. A document is `labelled`, `none` or `unlabelled`."""
+
+    features: Features
+    labels: Sparse
+    """Documents by labels, 1 where the document has the label."""
+    label_ids: Sequence[str]
+    vocabulary: Sequence[str]
+    """The term of each column of `features.terms`."""
+    seed: int = 0
+    taxonomy: Taxonomy | None = None
+    """Its concepts are the first labels, in order. None if the labels are not all of them."""
+    keyword_labels: Sparse = None
+    """Keywords by labels: 1 where the keyword stands for the label."""
+    keyword_terms: Sparse = None
+    """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
+    digests: Array | None = None
+    """Equal for documents whose text is the same."""
+    spell: Callable[[str], str] = str
+    """A readable word for a term that is a stem."""
+    none: Array = None  # type: ignore[assignment]
+    """Which documents are labelled (none). Their rows of `labels` are empty."""
+    weights: Array = None  # type: ignore[assignment]
+    """How much each document's label counts. The mean over those that have one is 1."""
+    memory: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+    """See `derived`."""
+
+    def __post_init__(self) -> None:
+        size = self.labels.shape[0]
+        if self.none is None:
+            vars(self)["none"] = np.zeros(size, bool)
+        if self.weights is None:
+            vars(self)["weights"] = np.ones(size)
+
+    @property
+    def multilabel(self) -> bool:
+        return bool((row_sizes(self.labels) > 1).any())
+
+    @property
+    def labelled(self) -> Array:
+        """Which documents have one of the labels."""
+        return row_sizes(self.labels) > 0
+
+    @property
+    def unlabelled(self) -> Array:
+        """Which documents nobody has judged."""
+        return ~(self.labelled | self.none)
+
+    @property
+    def label_names(self) -> list[str]:
+        names = self.taxonomy.names if self.taxonomy else []
+        return [*names, *self.label_ids[len(names) :]]
+
+    @property
+    def support(self) -> Array:
+        """The weight of each label's documents."""
+        return self.weights @ self.labels
+
+    @cached_property
+    def folds(self) -> Folds:
+        """The one set of held-out documents that calibration and parent models share."""
+        digests = np.arange(len(self.features)) if self.digests is None else self.digests
+        judged = np.flatnonzero(~self.unlabelled)
+        return Folds(judged, digests, len(self.label_ids), self.seed, self._labelled_entries)
+
+    def summed(self, function: Summariser) -> tuple[Any, ...]:
+        """`function(terms, labels)` for parts of the documents, with its results added up.
+
+        It gives a tuple of counts, whose shapes depend only on the matrices' widths. The rows of
+        `terms` may be unsorted. A model that reads the terms only this way needs no room for them,
+        and on a cluster it is fitted by merging.
+        """
+        return self.features.summed(function, self.labels)
+
+    def derived(self, derive: Callable[[Training], Derived]) -> Derived:
+        """`derive(self)`, once for all fits to these terms. It may read no label or keyword."""
+        terms, value = self.memory.get(derive, (None, None))
+        if terms is not self.features.terms:
+            value = derive(self)
+            self.memory[derive] = self.features.terms, value
+        return value
+
+    def word(self, column: int) -> str:
+        """A term as people write it."""
+        return self.spell(self.vocabulary[column])
+
+    def rows(self, rows: Array) -> Training:
+        """The same, with only some of the documents."""
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=self.labels[rows],
+            digests=None if self.digests is None else self.digests[rows],
+            none=self.none[rows],
+            weights=self.weights[rows],
+            memory={},
+        )
+
+    def hiding(self, rows: Array) -> Training:
+        """The same, with some of the documents unlabelled."""
+        labels, none = self.labels.copy(), self.none.copy()
+        labels.data[np.isin(labels.tocoo().row, rows)] = 0
+        labels.eliminate_zeros()
+        none[rows] = False
+        return replace(self, labels=labels, none=none)
+
+    def relabel(self, mapping: Sparse, label_ids: Sequence[str]) -> Training:
+        """The same, with other labels. `mapping` is the present labels by the new ones."""
+
+        def moved(matrix: Sparse) -> Sparse:
+            return None if matrix is None else (matrix @ mapping).sign().sorted_indices()
+
+        return replace(
+            self,
+            labels=moved(self.labels),
+            keyword_labels=moved(self.keyword_labels),
+            label_ids=label_ids,
+            taxonomy=None,
+        )
+
+    def _labelled_entries(self) -> int:
+        return self.summed(_entries)[0]
+
+
+def _entries(terms: Sparse, labels: Sparse) -> tuple[int]:
+    return (row_sizes(terms)[row_sizes(labels) > 0].sum(),)

@@ -1,0 +1,108 @@
+"""A recipe together with what it names: its documents, its concepts and the workbench's edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..base.notes import Note
+from ..base.options import settings
+from ..corpus.corpus import Corpus
+from ..corpus.layout import Layout, Row
+from ..corpus.reader import Input, reader_for
+from ..corpus.sources import Source, find_sources
+from ..features.featurizers import Featurizers
+from ..features.terms import Terms
+from ..models.contracts import NEEDS
+from ..taxonomy.taxonomy import Taxonomy
+from .builder import Builder
+from .edits import Edits
+from .registry import Registry
+from .schema import Recipe
+from .written import Key, Written
+
+PARTS = "train", "unlabelled", "test"
+"""Of a recipe's data, in the order in which they are read."""
+
+
+@dataclass
+class Project:
+    """`load_project` makes one."""
+
+    recipe: Recipe
+    builder: Builder
+    written: Written
+    """As the user gave it, from which a search makes its candidates."""
+    tables: dict[str, Any]
+    """The parts of the data that a Python program holds."""
+    edits: Edits
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def registry(self) -> Registry:
+        return self.builder.registry
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that must not be written over."""
+        files = [Path(self.written.name)]
+        if ontology := self.recipe.ontology:
+            files.append(ontology.path)
+        if self.edits.path:
+            files.append(self.edits.path)
+        return files + [source.path for part in PARTS for source in self.sources(part)]
+
+    def settings(self, portable: bool = False) -> dict[str, Any]:
+        """The recipe with its defaults filled in; if `portable`, without the files' folders."""
+        return settings(self.recipe, None if portable else self.written.folder)
+
+    def error(self, key: Key, message: str) -> Exception:
+        return self.written.error(key, message)
+
+    def build(self, kind: str, value: Any) -> Any:
+        """A component that the recipe leaves to a default."""
+        return self.builder.component(kind, value, (kind,))
+
+    def taxonomy(self) -> Taxonomy | None:
+        """The ontology's concepts, with the workbench's edits."""
+        return self.edits.applied(self.unedited)
+
+    @cached_property
+    def unedited(self) -> Taxonomy | None:
+        if not (ontology := self.recipe.ontology):
+            return None
+        return ontology.load(self.registry.components("ontology"), self.recipe.tokenizer.language)
+
+    def sources(self, part: str) -> list[Source]:
+        if part in self.tables:
+            return [Source(Path(f"data.{part}"), table=self.tables[part])]
+        return find_sources(getattr(self.recipe.data, part))
+
+    def corpus(self, part: str) -> Corpus:
+        """The documents of one of `PARTS`."""
+        data, tokenizer = self.recipe.data, self.recipe.tokenizer
+        readers = self.registry.components("reader")
+        language = tokenizer.language if tokenizer else ""
+        return Corpus(self.sources(part), data, readers, language, labelled=part != "unlabelled")
+
+    def featurizers(self, needs: Set[str]) -> Featurizers:
+        """New ones, that have learned nothing, for models with these needs."""
+        listed = {each.name: deepcopy(each) for each in self.recipe.featurizers}
+        named = {*needs, "opening"} - {"terms", *NEEDS, *listed}
+        members = [
+            Terms.of(deepcopy(self.recipe.vocabulary)),
+            *(self.build("featurizer", name) for name in sorted(named)),
+            *listed.values(),
+        ]
+        return Featurizers.of(members, list(listed)).only(needs)
+
+
+def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, Row]]:
+    """The rows of a table in any installed reader's format, each with its line."""
+    file = Input(path, layout)
+    for rows in reader_for(file, Registry().components("reader")).rows(file):
+        yield from zip(rows.lines, rows.rows, strict=True)

@@ -1,0 +1,153 @@
+"""A recipe's documents, read and counted once."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.cluster import Cluster
+from ..base.errors import choices
+from ..base.parallel import map_ordered
+from ..base.progress import track
+from ..corpus.corpus import Corpus
+from ..corpus.documents import Document
+from ..corpus.layout import column_key
+from ..corpus.shards import map_shards
+from ..features.featurizer import Documents
+from ..recipe.project import Project
+from .counting import BatchCounter, Facts
+
+
+class CountedCorpus:
+    """A row for each document. It holds nothing that is learned, and nothing that edits change."""
+
+    piles: dict[str, Any]
+    """By featurizer."""
+    terms: Array
+    """The term of each column in the pile of terms."""
+    parts: dict[str, range]
+    """The rows of each part that has any."""
+    label_sets: list[tuple[str, ...]]
+    """As they were typed. Documents share these few, which leaves a number for each."""
+    label_set_of: Array
+    weights: Array
+    digests: Array
+    """Equal for documents whose text is the same."""
+    unmentioned: Array
+    """Which documents never mention the focus."""
+    blank: Array
+    """Which have no text to read."""
+    days: list[str]
+    """The dates of `evaluate.split_by`, as they are written."""
+    text_digests: list[str]
+    """Of the rows before the test data, as edits name them, if any could."""
+    documents: list[Document]
+    tokenized: list[Documents]
+    """The last two only if they were to be kept."""
+
+    def __init__(
+        self,
+        project: Project,
+        parts: Sequence[str],
+        counter: BatchCounter,
+        keep: bool = False,
+        cluster: Cluster | None = None,
+    ) -> None:
+        members = counter.featurizers.members_
+        self.piles = {name: featurizer.pile() for name, featurizer in members.items()}
+        self.parts, self.documents, self.tokenized = {}, [], []
+        self.days, self.text_digests = [], []
+        label_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        label_set_of, batches = [], []
+        columns: dict[str, set[str]] = defaultdict(set)
+        rows = 0
+        for part in parts:
+            corpus, start = project.corpus(part), rows
+            if cluster:
+                counted = self._on_cluster(counter, part == "test", corpus, cluster)
+            else:
+                counted = self._on_threads(counter, part == "test", corpus, keep)
+            for facts in track(counted, "Reading", lambda facts: len(facts.labels)):
+                for name, extracted in facts.parts.items():
+                    self.piles[name].add(extracted)
+                rows += len(facts.labels)
+                self.parts[part] = range(start, rows)
+                label_set_of.append(
+                    np.fromiter(map(label_sets.__getitem__, facts.labels), np.int32)
+                )
+                self.days += map(sys.intern, facts.days)
+                self.text_digests += facts.text_digests
+                columns[part].update(facts.columns)
+                batches.append(facts._replace(labels=[], days=[], parts={}))
+        _check_columns(project, columns)
+
+        terms = counter.featurizers.terms.counter
+        if cluster:
+            self.piles["terms"].change_held(terms.renumbering())
+        for pile in self.piles.values():
+            pile.close()
+        self.terms = terms.terms
+        self.label_sets = list(label_sets)
+        self.label_set_of = _joined(label_set_of, np.int32)
+        self.weights = _joined([facts.weights for facts in batches], float)
+        self.digests = _joined([facts.digests for facts in batches], np.uint64)
+        self.unmentioned = _joined([facts.unmentioned for facts in batches], bool)
+        self.blank = _joined([facts.blank for facts in batches], bool)
+
+    def __len__(self) -> int:
+        return len(self.digests)
+
+    @property
+    def in_test(self) -> Array:
+        first = self.parts["test"].start if "test" in self.parts else len(self)
+        return np.arange(len(self)) >= first
+
+    def _on_threads(
+        self, counter: BatchCounter, test: bool, corpus: Corpus, keep: bool
+    ) -> Iterator[Facts]:
+        if not keep:
+            yield from map_ordered(lambda batch: counter.batch(test, batch)[0], corpus.batches())
+            return
+        counted = map_ordered(lambda batch: (batch, *counter.batch(test, batch)), corpus.batches())
+        for batch, facts, tokenized in counted:
+            self.documents += map(Document, *batch)
+            self.tokenized.append(tokenized)
+            yield facts
+
+    def _on_cluster(
+        self, counter: BatchCounter, test: bool, corpus: Corpus, cluster: Cluster
+    ) -> Iterator[Facts]:
+        """What goes on shelves stays on the workers."""
+        keep = partial(cluster.keep, len(counter.shelved))
+        shards = map_shards(partial(counter.shard, test), corpus, cluster, keep, numbered=False)
+        for summary, *futures in shards:
+            counter.featurizers.terms.counter.merge(summary.new_terms)
+            rows = sum(len(facts.labels) for facts in summary.batches)
+            for name, future, entries in zip(
+                counter.shelved, futures, summary.entries, strict=True
+            ):
+                self.piles[name].add_held(cluster, future, rows, entries)
+            yield from summary.batches
+
+
+def _joined(parts: list[Array], dtype: type) -> Array:
+    return np.concatenate([np.empty(0, dtype), *parts])
+
+
+def _check_columns(project: Project, columns: dict[str, set[str]]) -> None:
+    """Some file must have the dates, and some labelled file the weights."""
+    recipe = project.recipe
+    wanted = [
+        (("evaluate", "split_by"), recipe.evaluate.split_by, set().union(*columns.values())),
+        (("data", "weight"), recipe.data.weight, columns["train"] or columns["test"]),
+    ]
+    for key, name, present in wanted:
+        if name and column_key(name) not in map(column_key, present):
+            raise project.error(key, f"no column is named {name!r}. {choices(name, present)}")

@@ -1,0 +1,99 @@
+"""Which documents have which labels: one of them, (none), or no judgement yet."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..base.arrays import Array, Sparse, indicator, row_sizes
+from ..corpus.labels import NONE, is_none, label_ids, label_key
+from ..taxonomy.taxonomy import Taxonomy
+from .counted import CountedCorpus
+
+
+class LabelTable:
+    """A corpus's labels with the workbench's edits, numbered by the taxonomy."""
+
+    ids: list[str]
+    """The taxonomy's concepts, then the labels that name none."""
+    names: list[str]
+    matrix: Sparse
+    """Documents by `ids`."""
+    none: Array
+    """Which documents are labelled (none)."""
+    weights: Array
+    weightless: int
+    """How many documents' labels were left out, for their weight of 0."""
+    train: Array
+    """The rows that have a label or (none), from `data.train` or from an edit."""
+    unlabelled: Array
+    """The other rows of `data.train` and `data.unlabelled`."""
+    test: Array
+    """The rows of `data.test` that have a label or (none)."""
+
+    def __init__(
+        self, corpus: CountedCorpus, taxonomy: Taxonomy | None, edited: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._taxonomy = taxonomy
+        label_sets = [*corpus.label_sets, ()]
+        label_set_of = corpus.label_set_of.copy()
+        weightless = corpus.weights == 0
+        self.weightless = int(weightless.sum())
+        label_set_of[weightless] = len(label_sets) - 1
+        self.weights = np.where(weightless, 1, corpus.weights)
+        for row, digest in enumerate(corpus.text_digests):
+            if digest in edited:
+                label_set_of[row] = len(label_sets)
+                label_sets.append(tuple(edited[digest]))
+        in_test = corpus.in_test
+        trained = _spellings(label_sets, label_set_of[~in_test])
+        tested = _spellings(label_sets, label_set_of[in_test])
+        columns = self._number(label_ids(trained, tested))
+        numbered = [
+            [k for label in labels for k in columns.get(label, ())] for labels in label_sets
+        ]
+        self.matrix = indicator(numbered, len(self.ids))[label_set_of]
+        self.none = np.array(list(map(is_none, label_sets)))[label_set_of]
+        judged = self.none | (row_sizes(self.matrix) > 0)
+        self.train = np.flatnonzero(judged & ~in_test)
+        self.unlabelled = np.flatnonzero(~judged & ~in_test)
+        self.test = np.flatnonzero(judged & in_test)
+
+    @property
+    def multilabel(self) -> bool:
+        return bool((row_sizes(self.matrix) > 1).any())
+
+    @property
+    def strays(self) -> list[str]:
+        """The labels that name no concept of the taxonomy."""
+        return self.ids[len(self._taxonomy) :] if self._taxonomy else []
+
+    def of(self, row: int) -> list[str]:
+        """One document's labels."""
+        return [NONE] if self.none[row] else [self.ids[k] for k in self.matrix[[row]].indices]
+
+    def find(self, name: str) -> list[int]:
+        """The columns that a label stands for."""
+        concepts = self._taxonomy.find(name) if self._taxonomy else []
+        return concepts or [k for k, i in enumerate(self.ids) if label_key(i) == label_key(name)]
+
+    def _number(self, id_of: dict[str, str]) -> dict[str, list[int]]:
+        """Set `ids` and `names`, and return each spelling's columns."""
+        taxonomy = self._taxonomy or Taxonomy([], [], [], [], [], [])
+        concepts = {spelling: taxonomy.find(spelling) for spelling in id_of}
+        strays = sorted({id_of[spelling] for spelling in id_of if not concepts[spelling]})
+        self.ids, self.names = [*taxonomy.ids, *strays], [*taxonomy.names, *strays]
+        places = {label: k for k, label in enumerate(strays, len(taxonomy))}
+        return {spelling: concepts[spelling] or [places[id_of[spelling]]] for spelling in id_of}
+
+
+def _spellings(label_sets: list[tuple[str, ...]], label_set_of: Array) -> Counter[str]:
+    """How many documents spell a label in each way."""
+    counts: Counter[str] = Counter()
+    for labels, size in zip(label_sets, np.bincount(label_set_of).tolist(), strict=False):
+        for label in labels:
+            counts[label] += size
+    del counts[NONE]
+    return +counts

@@ -45,6 +45,8 @@ def test_a_reader_is_chosen_by_its_extension(folder):
     train("news.arrows")
     assert predicted("news.arrows", "--plugin", "arrows.py") == EXPECTED
     assert predicted("news.csv") == EXPECTED  # The model itself needs no reader.
+    with pytest.raises(TextmineError, match="files like this: no reader is named 'arrows'"):
+        predicted("news.arrows")
 
 
 def test_a_named_reader_goes_on_reading_files_like_those_it_trained_on(folder):

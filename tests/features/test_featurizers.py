@@ -3,13 +3,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 from scipy.sparse import random_array
 
 import textmine
 from support import cli, experiment, json_lines, served, write_csv
 from textmine import Featurizer, Model, TextmineError
-from textmine.corpus.layout import cell_number
+from textmine.corpus.numbers import cell_number, grouping_mark
 from textmine.features.columns import Scheme
 from textmine.recipe.loading import load_project
 from textmine.recipe.registry import Registry
@@ -76,7 +77,7 @@ def test_columns_reach_every_interface(desk):
 
 def test_a_document_that_lacks_a_column_is_named(desk):
     pipeline = textmine.train(desk | {"model": "svm"})
-    whole = {"text": "w1x", "queue": 2, "price": 1}
+    whole = {"text": "w1x", "queue": 2, "price": pandas.NA}
     with pytest.raises(TextmineError, match="Document t7 has no column 'price'"):
         pipeline.predict([whole, {"id": "t7", "text": "w1x", "queue": 2}])
     with pytest.raises(TextmineError, match="no column 'queue'"):
@@ -99,7 +100,7 @@ def test_a_column_of_numbers_among_the_texts_is_read_as_a_feature(desk):
     [
         ("model=llda", "llda learns from the text alone"),
         ("data.features=labels", "holds the labels"),
-        ("data.features=prize", "no column 'prize'.*Did you mean 'price'"),
+        ("data.features=prize", "no column 'prize'.*It has: text, queue, price"),
         ("features=[{name: columns, columns: queue}]", "given twice"),
         ("features=[colums]", "no featurizer is named 'colums'"),
     ],
@@ -123,10 +124,39 @@ def test_mistakes(desk, setting, message):
         ("nan", None),
         ("1.2.3", None),
         ("-", None),
+        ("-$912.30", -912.3),
+        ("900 EUR", 900),
     ],
 )
 def test_numbers_as_people_write_them(cell, number):
     assert cell_number(cell) == number
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "number"),
+    [
+        (["950", "12.5"], "1,100", 1100),
+        (["950", "12,5"], "1,100", 1.1),
+        (["950", "12,5"], "1.100", 1100),
+        (["950", "2.300"], "1.100", 1100),
+        (["0.950", "2.300"], "1.100", 1.1),
+        (["1.950", "2.300"], "1.100", 1.1),
+    ],
+)
+def test_a_column_settles_what_a_mark_means(column, cell, number):
+    assert cell_number(cell, grouping_mark(column)) == number
+
+
+def test_an_explanation_names_what_only_a_featurizer_reads():
+    class Code(Featurizer):
+        name = "code"
+
+        def extract(self, documents):
+            return [["51" in text] for text in documents.texts]
+
+    rows = [(f"error {code}{i}", str(code)) for i in range(10) for code in (51, 72)]
+    recipe = {"data": {"train": rows}, "tokenizer": "english", "features": "code", "model": "svm"}
+    assert trained(recipe, Code).explain("error 512")["for"][0]["word"] == "512"
 
 
 def test_a_number_lies_between_two_knots_whatever_its_unit():

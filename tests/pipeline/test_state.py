@@ -115,6 +115,7 @@ def test_a_plugin_migrates_what_it_saved():
     [
         ({"sums": "totals_"}, "reads `totals_`, which the file lacks"),
         ({"members": "power: int = 3"}, "gained or lost the option `power`"),
+        ({"members": MIGRATION.replace("sums_", "sms_")}, "failed in `migrate` .KeyError"),
         ({"members": "state_version = 2"}, "no `migrate` from version 1 to 2"),
     ],
 )

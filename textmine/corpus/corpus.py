@@ -18,10 +18,11 @@ from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
 from .documents import BATCH_CHARACTERS, BATCH_DOCUMENTS, Batch, Columns, Document
 from .files import HTML, STANDARD_INPUT, open_bytes, shown, suffix
 from .labels import labels_in
-from .layout import Layout, Rows, WholeFile, cell_number, column_key, single_text
+from .layout import Layout, Rows, WholeFile, column_key, single_text
 from .lines import read_lines
 from .markup import html_text
 from .memory import memory_rows
+from .numbers import cell_number
 from .reader import Input, Reader, candidates, reader_for
 from .sources import Source
 
@@ -104,6 +105,19 @@ class Corpus:
                     f"{file}: unknown format. Convert it to one of {', '.join(known)}."
                 )
         return reader_for(file, self.readers), file
+
+    def sole_readers(self) -> dict[str, str]:
+        """By the files' extensions: the reader that is named, or the only one that could be."""
+        paths = {
+            suffix(source.path): source.path for source in self.sources if source.table is None
+        }
+        sole = {}
+        for extension in sorted(paths):
+            if named := self.columns.reader:
+                sole[extension] = named.name
+            elif len(able := candidates(paths[extension], self.readers)) == 1:
+                sole[extension] = able[0].name
+        return sole
 
     @property
     def _layout(self) -> Layout:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from .layout import cell_text
+from .numbers import MISSING
 
 _LANGUAGES = ("fi", "sv", "nl", "pt", "es", "fr", "de", "it", "en")
 _TIME = re.compile(
@@ -16,7 +17,6 @@ _TIME = re.compile(
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]").match
 _PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
-_MISSING = {"", "-", "–", "—", "?", "na", "n/a", "nan", "nat", "nd", "n/d", "n.d.", "null", "none"}
 _LETTERS = str.maketrans("bga", "mdy")  # As in %b, and in gg/mm/aaaa.
 _EXCEL_START = date(1899, 12, 30)
 _FIRST_YEAR_OF_1900S = 69
@@ -50,7 +50,7 @@ def read_dates(texts: Collection[str], form: str | None, option: str) -> dict[st
     dates: dict[str, date | None] = {}
     readings: dict[str, dict[str, date]] = {}
     for text in texts:
-        if text.lower() in _MISSING:
+        if text.lower() in MISSING:
             dates[text] = None
             continue
         with suppress(ValueError, re.error):

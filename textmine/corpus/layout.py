@@ -1,7 +1,5 @@
 """What every reader of tables shares: rows, the header, and cells as text."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,12 +19,6 @@ TITLE_LINES = 30
 """The header is looked for among this many rows."""
 _HEADER_FILL = 0.6
 """A header fills over this share of the cells that the fullest row does. A title fills fewer."""
-_NUMBER = re.compile(
-    # A single mark is the decimal one, so 1,234 is read as 1.234 is.
-    r"(?=[+-]?[.,]?\d)"
-    r"(?P<whole>[+-]?(?:\d*|\d{1,3}(?P<mark>[.,'\s])\d{3}(?:(?P=mark)\d{3})*))"
-    r"(?:[.,](?P<fraction>\d*))?(?:[eE](?P<power>[+-]?\d{1,3}))?"
-)
 
 
 class WholeFile(Row):
@@ -141,15 +133,6 @@ def single_text(value: Any, role: str) -> str:
     if isinstance(value, list | dict):
         raise ValueError(f"the {role} is a {type(value).__name__}, where text was expected.")
     return cell_text(value)
-
-
-def cell_number(cell: str) -> float | None:
-    """The number in a cell, with a decimal point or comma and any marks between thousands."""
-    if not (parts := _NUMBER.fullmatch(cell.strip().replace("−", "-"))):
-        return None
-    whole = re.sub(r"[^\d+-]", "", parts["whole"])
-    number = float(f"{whole}.{parts['fraction'] or 0}e{parts['power'] or 0}")
-    return number if math.isfinite(number) else None
 
 
 def named_rows(

@@ -18,7 +18,7 @@ def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
 
     def row(item: Any) -> Row:
         if isinstance(item, dict):
-            return {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in item.items()}
+            return {str(name): _plain(cell) for name, cell in item.items()}
         if isinstance(item, tuple | list) and len(item) == 2:
             return {layout.columns[0]: item[0], layout.labels: item[1]}
         return {layout.columns[0]: item}
@@ -27,3 +27,10 @@ def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
     while some := list(islice(rows, ROWS)):
         yield Rows(range(number, number + len(some)), some)
         number += len(some)
+
+
+def _plain(cell: Any) -> Any:
+    """NumPy's values as Python's, and pandas's mark of an empty cell as None."""
+    if hasattr(cell, "tolist"):
+        return cell.tolist()
+    return None if type(cell).__name__ == "NAType" else cell

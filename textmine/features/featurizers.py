@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.component import Component
-from ..base.errors import TextmineError, choices
+from ..base.errors import TextmineError, some
 from ..base.lazy import Lazy
 from ..corpus.documents import Batch
 from ..corpus.layout import Rows, cell_text
@@ -113,7 +113,8 @@ def _cells(batch: Batch, name: str) -> list[str]:
         if row.keys().isdisjoint(spellings):
             raise TextmineError(
                 f"Document {document} has no column {name!r}, which the model learns from. "
-                f"{choices(name, row)} Give every document that column, if only as an empty cell."
+                f"It has: {some(row) or 'only its text'}. Check the name, and give every document "
+                "that column, if only as an empty cell (for `explain`, with --column NAME=VALUE)."
             )
     return list(map(_text, rows.column(name)))
 

@@ -117,7 +117,11 @@ def highlighted(text: str, explanation: dict[str, Any]) -> list[tuple[str, float
 
 
 def _word_spans(scorer: Scorer, document: Documents) -> list[list[Span]]:
-    """The places of each word that may count, commonest first. A keyword's stop words count."""
+    """The places of each word that may count, commonest first.
+
+    Stop words and numbers count in a keyword, and wherever a featurizer reads the text itself.
+    """
+    reads_text = not {"terms", "keywords", "columns"}.issuperset(scorer.featurizers_.members_)
     in_keyword = np.zeros(len(document.texts[0]) + 1, bool)
     if keywords := scorer.featurizers_.keywords:
         matches = keywords.matcher(scorer.tokenizer_).find(document.tokens)
@@ -125,7 +129,7 @@ def _word_spans(scorer: Scorer, document: Documents) -> list[list[Span]]:
             in_keyword[start:end] = True
     places = defaultdict(list)
     for token in document.tokens.document(0):
-        if not token.stop or in_keyword[token.start : token.end].any():
+        if reads_text or not token.stop or in_keyword[token.start : token.end].any():
             places[token.term].append((token.start, token.end))
     return sorted(places.values(), key=len, reverse=True)
 

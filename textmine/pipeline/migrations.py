@@ -33,7 +33,7 @@ def _from_format_1(manifest: Node) -> None:
         "state": {"members_": members, "listed_": []},
     }
     state.setdefault("concepts_", {})
-    state["extensions_"] = []
+    state["readers_"] = {}
     _sign(state, _CORE)
 
 

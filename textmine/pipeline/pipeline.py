@@ -119,9 +119,9 @@ class Pipeline(Scorer):
         readers = self.registry.components("reader")
         if reader:
             columns.reader = self._builder("--reader").component("reader", _parsed(reader), ())
-        elif data.get("reader"):
-            others = {s for cls in readers for s in cls.suffixes} - set(self.extensions_)
-            sources = [self._with_own_reader(source, others) for source in sources]
+        else:
+            claimed = {extension for cls in readers for extension in cls.suffixes}
+            sources = [self._with_own_reader(source, claimed) for source in sources]
         return Corpus(sources, columns, readers, self.tokenizer_.language)
 
     def document(self, text: str, cells: Mapping[str, Any]) -> str | dict[str, Any]:
@@ -163,13 +163,19 @@ class Pipeline(Scorer):
     def _batches(self, table: Any) -> Iterable[Batch]:
         return self.corpus([Source(Path("the texts"), table=table)]).batches()
 
-    def _with_own_reader(self, source: Source, others: set[str]) -> Source:
-        """The recipe's reader gets every file but those with one of the `others` extensions."""
-        if source.table is not None or suffix(source.path) in others:
+    def _with_own_reader(self, source: Source, claimed: set[str]) -> Source:
+        """A file like those of the training gets their reader, or an error if that has gone.
+
+        A reader that the recipe named also gets the extensions that no other has `claimed`.
+        """
+        extension, named = suffix(source.path), self.recipe_["data"].get("reader")
+        reader: Any = self.readers_.get(extension)
+        if named and (reader or extension not in claimed):
+            reader = named
+        if source.table is not None or not reader:
             return source
-        named = self.recipe_["data"]["reader"]
-        reader = self._builder("the model's recipe").component("reader", named, ("data", "reader"))
-        return source._replace(reader=reader)
+        builder = self._builder(f"{source.path}: the model was trained on files like this")
+        return source._replace(reader=builder.component("reader", reader, ()))
 
     def _builder(self, place: str) -> Builder:
         return Builder(Written(None, place), self.registry)

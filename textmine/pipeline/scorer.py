@@ -40,8 +40,8 @@ class Scorer:
     """The digests of the labelled texts, which need not be suggested for labelling."""
     concepts_: Mapping[str, Any]
     """What `Taxonomy.legend` gives, if there was an ontology."""
-    extensions_: list[str]
-    """Of the files that the recipe's `data.reader` read, if it names one."""
+    readers_: dict[str, str]
+    """By extension, the reader of the training files, where it was named or had no rival."""
 
     def __getstate__(self) -> dict[str, Any]:
         return without_cached(self)

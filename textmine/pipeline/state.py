@@ -153,6 +153,11 @@ class StateReader:
             raise TextmineError(
                 f"{subject} has no `migrate` from version {saved} to {current}. {remedy}"
             ) from None
+        except Exception as error:
+            raise TextmineError(
+                f"{subject} failed in `migrate` ({type(error).__name__}: {error}). It is a class "
+                "method, and changes `options` and `state` in place."
+            ) from None
         if changed := sorted(options.keys() ^ options_of(cls).keys()):
             raise TextmineError(
                 f"{subject} has gained or lost the option `{changed[0]}` since this was saved, "

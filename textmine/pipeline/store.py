@@ -88,8 +88,9 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             plugin, name = part_key(type(error.obj))
             raise TextmineError(
                 f"{path}: {name}, of the plugin {plugin}, reads `{error.name}`, which the file "
-                "lacks. If the plugin has changed since, it needs a `state_version` and a "
-                "`migrate`. Use the plugin that trained the model, or train again."
+                "lacks. If the plugin has changed since, it needs a `state_version`, and a "
+                "`migrate` that changes the state in place. Use the plugin that trained the "
+                "model, or train again."
             ) from None
         raise TextmineError(
             f"{path}: truncated, damaged or not a model ({type(error).__name__}: {error}). "

@@ -94,9 +94,9 @@ class Builder:
         try:
             cls = self.registry.find(kind, name).component
         except LookupError as error:
-            raise self.written.error(
-                (*key, "name") if isinstance(value, Mapping) else key, str(error)
-            ) from None
+            place = (*key, "name") if isinstance(value, Mapping) else key
+            hint = " A column goes under `data.features`." if kind == "featurizer" else ""
+            raise self.written.error(place, f"{error}{hint}") from None
         return self.options(cls, values, key)
 
     def nested(self, cls: type[Options], value: Any, key: Key) -> Any:

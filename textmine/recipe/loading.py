@@ -18,7 +18,8 @@ from ..base.limits import SEARCH_CANDIDATES
 from ..base.notes import Remark, listed
 from ..base.options import options_of
 from ..corpus.documents import Document
-from ..corpus.layout import Rows, cell_number, cell_text, column_key
+from ..corpus.layout import Rows, cell_text, column_key
+from ..corpus.numbers import cell_number
 from ..models.contracts import NEEDS, Model
 from ..text.languages import guess_language
 from .builder import Builder

@@ -48,6 +48,8 @@ class CountedCorpus:
     """The dates of `evaluate.split_by`, as they are written."""
     text_digests: list[str]
     """Of the rows before the test data, as edits name them, if any could."""
+    readers: dict[str, str]
+    """As in `Corpus.sole_readers`."""
     documents: list[Document]
     tokenized: list[Documents]
     """The last two only if they were to be kept."""
@@ -63,13 +65,14 @@ class CountedCorpus:
         members = counter.featurizers.members_
         self.piles = {name: featurizer.pile() for name, featurizer in members.items()}
         self.parts, self.documents, self.tokenized = {}, [], []
-        self.days, self.text_digests = [], []
+        self.days, self.text_digests, self.readers = [], [], {}
         label_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         label_set_of, batches = [], []
         columns: dict[str, set[str]] = defaultdict(set)
         rows = 0
         for part in parts:
             corpus, start = project.corpus(part), rows
+            self.readers |= corpus.sole_readers()
             if cluster:
                 counted = self._on_cluster(counter, part == "test", corpus, cluster)
             else:

@@ -33,6 +33,8 @@ def check_labels(
 ) -> None:
     """Raise an error if the labels cannot teach or test."""
     unlabelled = "no document has a label. Fill in the labels, or give a folder per label."
+    if labels.weightless:
+        unlabelled = "no labelled document has a weight above 0. Check `data.weight`."
     taught = len(np.unique(labels.matrix[labels.train].indices))
     if "train" in corpus.parts and not taught and ("labels" in needs or not taxonomy):
         only_none = "every label is (none). Label some documents with a concept."

@@ -12,7 +12,6 @@ import numpy as np
 
 from ..base.arrays import Array, indicator, release_memory
 from ..base.options import identity
-from ..corpus.files import suffix
 from ..decision.rules import Decision, Ranking
 from ..features.blocks import Features
 from ..features.featurizers import Featurizers
@@ -20,7 +19,7 @@ from ..models.outcome import NO_LABEL, Outcome
 from ..models.pair import Pair
 from ..models.training import Training
 from ..pipeline.pipeline import Pipeline
-from ..recipe.project import PARTS, Project
+from ..recipe.project import Project
 from ..taxonomy.taxonomy import Taxonomy
 from .dataset import Dataset
 
@@ -166,9 +165,6 @@ class Trainer:
 
     def _pipeline(self, pair: Pair, decision: Decision) -> Pipeline:
         project, dataset = self._project, self.dataset
-        extensions = set()
-        if project.recipe.data.reader:
-            extensions = {suffix(s.path) for part in PARTS for s in project.sources(part)}
         return Pipeline(
             recipe_=project.settings(portable=True),
             labels_=list(self.training.label_ids),
@@ -180,6 +176,6 @@ class Trainer:
             decision_=decision,
             labelled_=np.unique(dataset.corpus.digests[self._labelled]),
             concepts_=dataset.taxonomy.legend(self.labels.tolist()) if dataset.taxonomy else {},
-            extensions_=sorted(extensions),
+            readers_=dataset.corpus.readers,
             registry=project.registry,
         )

@@ -18,8 +18,10 @@ from .models.contracts import HeldOut as HeldOut
 from .models.contracts import Metric as Metric
 from .models.contracts import Mixtures as Mixtures
 from .models.contracts import Model as Model
+from .models.contracts import OtherTopics as OtherTopics
 from .models.contracts import Suggests as Suggests
 from .models.contracts import Table as Table
+from .models.contracts import Topic as Topic
 from .models.contracts import TopicWords as TopicWords
 from .models.outcome import Outcome as Outcome
 from .models.pair import Pair as Pair

@@ -88,6 +88,7 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         ]
         ours = {"train": rows, "test": None, "labels": "labels", "id": "id", "weight": None}
         written.values["data"] = {**data, **ours}
+        written.set("decision.none", False)
         self.pipeline_ = pipeline = train(load_project(written))
         places = {name: pipeline.find(name) for name in names}
         self._columns = {

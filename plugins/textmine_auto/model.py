@@ -1,24 +1,43 @@
 """Choosing and weighing models by their scores on held-out training documents."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from textmine import Array, Features, Model, Pair, Suggests, Table, TextmineError, Training, option
+from textmine import (
+    Array,
+    Features,
+    Model,
+    OtherTopics,
+    Pair,
+    Suggests,
+    Table,
+    TextmineError,
+    Topic,
+    Training,
+    option,
+)
+from textmine.toolkit import confidence
 
 from .blend import Blend
 from .panel import Opinions
+from .shortfalls import Shortfalls, knows_more
 from .stack import Stack
 
-_MEMBERS = ["seeded", {"name": "svm", "characters": True, "emphasis": 0.25}, "svm", "dcm"]
-_FEW_LABELS = 2
-"""Below this many labelled documents for each label, the first member may call a text off topic."""
+_MEMBERS = [
+    "seeded",
+    {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25},
+    "svm",
+    "dcm",
+]
 
 
 class Auto(Model):
     """Blends registered models, weighed by cross-validation on the training labels."""
 
     name = "auto"
+    state_version = 2
     scale = "confidence"
 
     members: list[Pair] = option(
@@ -28,8 +47,16 @@ class Auto(Model):
     members_: list[Pair]
     combiner_: Blend | Stack | None
     first_may_abstain_: bool
+    """Whether a text to which the first member can give no label gets none."""
+    tells_none_: bool
+    """Whether the combiner learned none as one more label."""
+    shortfalls_: Shortfalls | None
     _report: list[list[Any]]
     _held_out: Array
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        state |= {"tells_none_": False, "shortfalls_": None}
 
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
@@ -38,7 +65,7 @@ class Auto(Model):
             needs = [set(member.model_.needs) for member in self.members_]
         else:
             needs = [set(member.model.needs) for member in self.members]
-        wanted_by_any = set().union(*needs) - {"labels", "ontology"}
+        wanted_by_any = {"none"}.union(*needs) - {"labels", "ontology"}
         return wanted_by_any | set.intersection(*needs)
 
     @property
@@ -50,10 +77,9 @@ class Auto(Model):
             raise ValueError("`members` needs at least one model")
 
     def fit(self, training: Training) -> None:
-        self._report = []
+        self._report, self.first_may_abstain_ = [], False
+        self.tells_none_, self.shortfalls_ = bool(training.none.any()), None
         members, scores = self._candidates(training)
-        few_labels = training.labelled.sum() < _FEW_LABELS * len(training.label_ids)
-        self.first_may_abstain_ = bool(few_labels)
         rows = training.folds.rows
         if not len(rows):
             self.members_, self.combiner_ = [members[0].fitted(training)], None
@@ -61,25 +87,52 @@ class Auto(Model):
                 [members[0].title, None, "used alone: too few labels to weigh others"]
             )
             return
-        gold = training.labels[rows].toarray() > 0
-        opinions = Opinions.of(members, scores, training.features[rows])
-        self.combiner_ = Stack() if training.multilabel else Blend()
-        weights, self._held_out = self.combiner_.fit(opinions, gold, training)
-        self.members_ = [members[i].fitted(training) for i in np.flatnonzero(weights)]
-        self.first_may_abstain_ &= bool(weights[0])
-        for member, own, weight in zip(members, scores, weights / weights.sum(), strict=True):
+        width = len(training.label_ids)
+        taught = training.with_none_as_label() if self.tells_none_ else training
+        gold = taught.labels[rows].toarray() > 0
+        columns = [self._columns(m, each, width) for m, each in zip(members, scores, strict=True)]
+        opinions = Opinions.of(members, columns, training.features[rows])
+        first, informed = None, knows_more(members[0], training)
+        if training.multilabel:  # This one learns what a label without examples is worth.
+            self.combiner_ = Stack()
+            weights, combined = self.combiner_.fit(opinions, taught, rows)
+        else:
+            if informed:
+                first = members[0].fitted(training)
+                self.shortfalls_ = Shortfalls.found(first, scores[0], training)
+            leader = 0 if informed or "labels" in members[0].model.needs else len(members) > 1
+            self.combiner_ = Blend()
+            weights, combined = self.combiner_.fit(
+                opinions, taught, rows, int(leader), keep_first=self.shortfalls_ is not None
+            )
+        self._held_out = combined
+        if self.shortfalls_:
+            self._held_out = self.shortfalls_.apply(combined, members[0], scores[0])
+        self.members_ = [
+            first if first and i == 0 else members[i].fitted(training)
+            for i in np.flatnonzero(weights)
+        ]
+        for member, own, weight in zip(members, columns, weights / weights.sum(), strict=True):
             share = f"{weight:.0%}" if weight else "left out"
             self._report.append([member.title, _right(own, gold), share])
-        self._report.append(["together", _right(self._held_out, gold), ""])
+        self._report.append(["together", _right(combined, gold), ""])
 
     def score(self, features: Features) -> Array:
+        members, first = self.members_, self.members_[0]
+        scores = [member.judge(features) for member in members]
         if self.combiner_ is None:
-            return self.members_[0].confidence(features)
-        scores = [member.score(features) for member in self.members_]
-        combined = self.combiner_.combine(Opinions.of(self.members_, scores, features))
+            return confidence(scores[0], first.scale)
+        columns = [
+            self._columns(m, each, m.width_) for m, each in zip(members, scores, strict=True)
+        ]
+        combined = self.combiner_.combine(Opinions.of(members, columns, features))
         if self.first_may_abstain_:
-            combined[scores[0].max(axis=1) <= self.members_[0].lowest] = 0
-        return combined
+            combined[scores[0].max(axis=1) <= first.lowest] = 0
+        return self.shortfalls_.apply(combined, first, scores[0]) if self.shortfalls_ else combined
+
+    def _columns(self, member: Pair, scores: Array, width: int) -> Array:
+        """Those of a member's scores that the combiner reads."""
+        return member.with_none(scores, width) if self.tells_none_ else scores[:, :width]
 
     def held_out_scores(self) -> Array:
         return self._held_out
@@ -87,9 +140,18 @@ class Auto(Model):
     def suggested_keywords(self) -> list[list[str]]:
         for member in self.members_:
             if isinstance(member.model_, Suggests):
-                words = dict(zip(member.taught_, member.model_.suggested_keywords(), strict=True))
+                words = dict(zip(member.taught_, member.model_.suggested_keywords(), strict=False))
                 return [words.get(k, []) for k in range(member.width_)]
         return []
+
+    def other_topics(self) -> Sequence[Topic]:
+        model = self.members_[0].model_
+        return model.other_topics() if isinstance(model, OtherTopics) else []
+
+    def other_topic_shares(self, features: Features) -> Array:
+        if isinstance(model := self.members_[0].model_, OtherTopics):
+            return model.other_topic_shares(features)
+        return np.empty((len(features), 0))
 
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
         tables = [
@@ -99,7 +161,7 @@ class Auto(Model):
         if training.unlabelled.any():
             tables += first.model_.diagnostics(
                 first.view(training), held_out and first.view(held_out)
-            )[:1]
+            )
         return tables
 
     def _candidates(self, training: Training) -> tuple[list[Pair], list[Array]]:

@@ -34,7 +34,9 @@ class Stack(Component):
     regression_: Logistic
     centre_: Array
 
-    def fit(self, opinions: Opinions, gold: Array, training: Training) -> Weighing:
+    def fit(self, opinions: Opinions, training: Training, rows: Array) -> Weighing:
+        """The opinions are of those `rows`. Every member is kept."""
+        gold = training.labels[rows].toarray() > 0
         self.support_ = training.support
         self.neighbours_ = _neighbours(training)
         self.ranges_ = [
@@ -43,7 +45,7 @@ class Stack(Component):
         ]
         candidates, votes = self._propose(opinions.evidence)
         hits = np.take_along_axis(gold, candidates, axis=1)
-        weights = training.weights[training.folds.rows]
+        weights = training.weights[rows]
         # Without the document's own labels, which would give them away.
         others = (self.support_[candidates] - hits * weights[:, None]).round(_DIGITS)
         x = self._features(opinions, candidates, votes, others)

@@ -46,7 +46,7 @@ class Chinese(SpanTokenizer):
         return {"jieba dictionary": dictionary.digest(), "OpenCC tables": script.digest()}
 
     def fold(self, codes: Array) -> Array:
-        return script.simplify(codes)
+        return script.simplify(codes, self.repair)
 
     def spans(self, codes: Array) -> tuple[Array, Array]:
         return self._dictionary.cut(codes)

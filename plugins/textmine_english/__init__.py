@@ -10,6 +10,9 @@ class English(WordTokenizer):
     language = "en"
     spacy_rules = True
 
+    def spell(self, word: str) -> str:
+        return "not" if word == "n't" and self.negation else super().spell(word)
+
 
 @hookimpl
 def textmine_tokenizers() -> list[type[Tokenizer]]:

@@ -9,7 +9,12 @@ import numpy as np
 from textmine import Array, Component, Features, Sparse, Training
 from textmine.toolkit import document_counts, with_data
 
+_SHARE_POWER, _RARITY_POWER = 3.5, 1.5
+"""Half of a keyword is worth far less than half, and a rare one more than in proportion."""
+_NORM = 4
+"""A concept's keywords add up in this norm, which is nearly their maximum."""
 _PHRASE_BONUS = 0.2
+"""For a keyword whose words also stand in order."""
 _COMMONNESS = 5
 """Besides its idf, a word loses weight by this times the share of documents that have it."""
 
@@ -48,11 +53,14 @@ class LooseMatches(Component):
         """Documents by labels: about the score of each label's best keyword."""
         shares = with_data(features.terms, np.ones(len(features.terms.data))) @ self.words_
         shares.data /= self.totals_[shares.indices]
+        if features.scattered is not None and features.scattered.nnz:
+            shares -= shares * features.scattered
         whole = with_data(features.keywords, np.minimum(features.keywords.data, 1))
         scores = shares.maximum(whole)
-        scores.data **= 3.5
+        scores.data **= _SHARE_POWER
         scores += with_data(whole, _PHRASE_BONUS * whole.data)
-        scores.data = (scores.data * self.totals_[scores.indices] ** 1.5 / self.typical_) ** 4
+        scores.data *= self.totals_[scores.indices] ** _RARITY_POWER / self.typical_
+        scores.data **= _NORM
         scores = scores @ self.concepts_
-        scores.data **= 1 / 4
+        scores.data **= 1 / _NORM
         return scores

@@ -1,20 +1,31 @@
 """Learning from keywords and unlabelled text, and from any labels that are given."""
 
+from typing import Any
+
 import numpy as np
 
-from textmine import Array, Features, Model, Sparse, Table, Training, option
+from textmine import Array, Features, Model, Sparse, Table, Topic, Training, option
+from textmine.toolkit import NEGATED, row_sizes
 
 from .space import Space
+from .start import USUAL_OFF_TOPIC
 from .thesaurus import Thesaurus
 from .topics import Topics
 from .vectors import Vectors
+
+_TOPIC_WORDS = 8
+_LEAST_DOCUMENTS, _LEAST_LIFT = 1.5, 1.5
+"""A distinctive word is in more of a topic's documents than this, and this much commoner there."""
+_PRIOR_DOCUMENTS = 2
+"""Outside the topic, so that a rare word does not seem exclusive to it."""
 
 
 class Seeded(Model):
     """Starts from keywords or a few labels, and learns the rest from unlabelled text."""
 
     name = "seeded"
-    needs = {"terms", "keywords", "unlabelled"}
+    state_version = 2
+    needs = {"terms", "keywords", "scattered", "unlabelled", "none"}
     scale = "confidence"
     weighted = True
 
@@ -22,8 +33,8 @@ class Seeded(Model):
         100, "With more concepts than this, treat them as a thesaurus, not as topics.", ge=0
     )
     off_topic: float = option(
-        0.15,
-        "Text is off topic where keywords are rarer than this share of their usual rate.",
+        USUAL_OFF_TOPIC,
+        "How readily text is none: 0 never, and higher for fewer answers.",
         ge=0,
         le=1,
     )
@@ -32,17 +43,23 @@ class Seeded(Model):
     vectors_: Vectors
     method_: Topics | Thesaurus
     suggested_: list[list[str]]
+    others_: list[Topic]
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        state["others_"] = []
 
     def fit(self, training: Training) -> None:
-        space = training.derived(Space)
+        space, labels = training.derived(Space), len(training.label_ids)
         self.vectors_ = space.vectors
-        self.method_ = (
-            Topics(off_topic=self.off_topic)
-            if len(training.label_ids) <= self.max_topics
-            else Thesaurus()
-        )
+        method = Topics if labels <= self.max_topics else Thesaurus
+        self.method_ = method(off_topic=self.off_topic)
         members = self.method_.fit(training, space)
-        self.suggested_ = _distinctive(training, members, self.suggestions)
+        words = _distinctive(training, members, max(self.suggestions, _TOPIC_WORDS))
+        self.suggested_ = [some[: self.suggestions] for some in words[:labels]]
+        shares = (members.sum(axis=0) / members.shape[0]).tolist()
+        rivals = zip(words[labels:], shares[labels:], strict=True)
+        self.others_ = [Topic(some[:_TOPIC_WORDS], share) for some, share in rivals]
 
     def score(self, features: Features) -> Array:
         return self.method_.score(features, self.vectors_.transform(features))
@@ -50,40 +67,44 @@ class Seeded(Model):
     def suggested_keywords(self) -> list[list[str]]:
         return self.suggested_
 
+    def other_topics(self) -> list[Topic]:
+        return [Topic(*topic) for topic in self.others_]
+
+    def other_topic_shares(self, features: Features) -> Array:
+        if isinstance(self.method_, Thesaurus):
+            return np.empty((len(features), 0))
+        return self.method_.rival_shares(self.vectors_.transform(features))
+
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
-        rows = [
-            [n, "; ".join(words)]
-            for n, words in zip(training.label_names, self.suggested_, strict=True)
-            if words
+        named = zip(training.label_names, self.suggested_, strict=True)
+        suggested = [[name, "; ".join(words)] for name, words in named if words]
+        others = [("; ".join(words), share) for words, share in self.others_ if words]
+        tables = [
+            Table("Suggested keywords", ["concept", "keywords"], suggested),
+            Table("What else the documents are about", ["words", "share"], others),
         ]
-        return [Table("Suggested keywords", ["concept", "keywords"], rows)] if rows else []
+        return [table for table in tables if table.rows]
 
 
 def _distinctive(training: Training, members: Array | Sparse, count: int) -> list[list[str]]:
-    """For each label, the words common in its documents and rare elsewhere, keywords aside."""
+    """For each topic, the words common in its documents and rare elsewhere, keywords aside."""
     from scipy.sparse import csr_array
 
-    members = csr_array(members * (members > 0.5))
+    members = csr_array(members * (members > 1 / 2))
     present = training.features.terms.sign()
     documents = present.sum(axis=0)
-    alone = training.keyword_terms[np.diff(training.keyword_terms.indptr) == 1]
-    taken = set(alone.indices.tolist())
+    one_word = training.keyword_terms[row_sizes(training.keyword_terms) == 1]
+    taken = set(one_word.indices.tolist())
     inside = members.T.tocsr() @ present
-    result = []
+    words = []
     for k, size in enumerate(members.sum(axis=0)):
         row = slice(inside.indptr[k], inside.indptr[k + 1])
-        terms, found = inside.indices[row], inside.data[row]
-        precision = found / (documents[terms] + 2)
-        worth = (
-            np.sqrt(found)
-            * precision**2
-            * (found > 1.5)
-            * (found / documents[terms] > 1.5 * size / len(training.features))
-        )
-        best = [
-            i
-            for i in np.lexsort((terms, -worth))[: 3 * count]
-            if worth[i] > 0 and terms[i] not in taken
-        ]
-        result.append([training.word(terms[i]) for i in best[:count]])
-    return result
+        terms, counts = inside.indices[row], inside.data[row]
+        lifted = counts / documents[terms] > _LEAST_LIFT * size / len(training.features)
+        precision = counts / (documents[terms] + _PRIOR_DOCUMENTS)
+        worth = np.where(lifted & (counts > _LEAST_DOCUMENTS), np.sqrt(counts) * precision**2, 0)
+        best = np.lexsort((terms, -worth))[: 3 * count]  # Some will be left out.
+        new = [term for term in terms[best[worth[best] > 0]].tolist() if term not in taken]
+        plain = [term for term in new if not training.vocabulary[term].startswith(NEGATED)]
+        words.append(list(map(training.word, plain[:count])))
+    return words

@@ -1,52 +1,113 @@
 """What `seeded` learns from the text alone. Fits with other labels or keywords share it."""
 
+from functools import cached_property
+
 import numpy as np
 
-from textmine import Sparse, Training
-from textmine.toolkit import indicator, k_means, product, singular_vectors, unit
+from textmine import Array, Sparse, Training
+from textmine.toolkit import k_means, map_ordered, product, singular_vectors, sparse, unit
 
 from .vectors import Vectors
 
-CLUSTERINGS = 3
+SCALES = 3
+"""There are clusterings at this many scales, each with twice the clusters of the one before."""
+_REPEATS = 3
+_FEWEST_CLUSTERS = 12
+_DOCUMENTS_PER_CLUSTER, _DOCUMENTS_PER_DIMENSION = 6, 10
+"""At least, on average."""
+_STEPS = 8
 _DIMENSIONS = 200
+_CLUSTERED = 20_000
+"""Centres are found among this many documents."""
+_SAMPLE_ENTRIES = 500_000
+"""Of the vectors in a sample. Fitting on more takes longer, and finds the same topics."""
+_SHORTEST = 0.01
+
+
+class Points:
+    """Some documents' vectors and embeddings, with the sums that each round of EM needs."""
+
+    def __init__(self, rows: Array, x: Sparse, embedded: Array) -> None:
+        self.rows, self.x, self.embedded = rows, x, embedded
+        self.transposed = x.T.tocsr()
+        totals = x.sum(axis=0) + 1e-6
+        self.background = (totals / totals.sum()).astype(np.float32)
+        self.scatter = (embedded.T @ embedded).astype(np.float64)
 
 
 class Space:
-    """The documents' vectors and, once `embed` is called, their LSA embedding."""
+    """The documents' vectors, and their embedding for some number of topics."""
 
     def __init__(self, training: Training) -> None:
-        self.seed = training.seed
+        self._seed = training.seed
         self.vectors = Vectors().fit(training)
         self.x = self.vectors.transform(training.features)
-        self._clusters: dict[int, Sparse] = {}
+        self._embedding: Embedding | None = None
 
-    def embed(self, least_dimensions: int) -> None:
-        x = self.x
-        if (dimensions := min(_DIMENSIONS, max(x.shape[0] // 10, least_dimensions))) == getattr(
-            self, "_dimensions", None
-        ):
-            return
-        self._dimensions, self._clusters = dimensions, {}
-        self.transposed = x.T.tocsr()
-        self.background = (x.sum(axis=0) + 1e-6) / (x.sum() + 1e-6 * x.shape[1])
-        self.basis = singular_vectors(x, dimensions, self.seed)
-        projected = product(x, self.basis)
-        self.mean = unit(projected).mean(axis=0)
-        centred = unit(projected) - self.mean
-        self.embedded = unit(centred)
-        self.scatter = (self.embedded.T @ self.embedded).astype(np.float64)
-        self.lengths = [
-            max(np.median(np.linalg.norm(a, axis=1)), 0.01) for a in (projected, centred)
+    def embedding(self, topics: int) -> "Embedding":
+        documents = self.x.shape[0]
+        dimensions = min(_DIMENSIONS, max(documents // _DOCUMENTS_PER_DIMENSION, topics))
+        shape = dimensions, max(_FEWEST_CLUSTERS, topics)
+        if not self._embedding or self._embedding.shape != shape:
+            self._embedding = Embedding(self.x, shape, self._seed)
+        return self._embedding
+
+
+class Embedding:
+    """The documents by LSA, centred and at length 1, and many clusterings of them."""
+
+    def __init__(self, x: Sparse, shape: tuple[int, int], seed: int) -> None:
+        """`shape` is its dimensions, and its coarsest clusterings' number of clusters."""
+        self.shape, self._seed = shape, seed
+        self._basis = singular_vectors(x, shape[0], seed)
+        projected = product(x, self._basis)
+        self._mean = unit(projected).mean(axis=0)
+        centred = unit(projected) - self._mean
+        self.points = Points(np.arange(x.shape[0]), x, unit(centred))
+        self._lengths = [
+            max(np.median(np.linalg.norm(rows, axis=1)), _SHORTEST) for rows in (projected, centred)
         ]
+        plan = [(scale, repeat) for scale in range(SCALES) for repeat in range(_REPEATS)]
+        self.clusterings = dict(zip(plan, map_ordered(self._clustering, plan), strict=True))
+        """By scale and repeat: documents by clusters."""
 
-    def clusters(self, count: int) -> Sparse:
-        """Documents by clusters, from several clusterings side by side."""
-        random, points = np.random.default_rng(self.seed), self.embedded
-        count = min(count, max(len(points) // 6, 1))
-        if count not in self._clusters:
-            starts = (
-                points[random.choice(len(points), count, replace=False)] for _ in range(CLUSTERINGS)
-            )
-            nearest = [k_means(points, start, 8)[0] + i * count for i, start in enumerate(starts)]
-            self._clusters[count] = indicator(np.transpose(nearest).tolist(), CLUSTERINGS * count)
-        return self._clusters[count]
+    def around(self, values: Array) -> Array:
+        """The sum of some values over each document's cluster, as a mean over clusterings."""
+        return np.mean([c @ (c.T @ values) for c in self.clusterings.values()], axis=0)
+
+    def smoothed(self, values: Array, prior: Array) -> Array:
+        """The same for their mean, drawn towards the corpus's as if by `prior` more documents."""
+        total = np.zeros(values.shape)
+        for clusters in self.clusterings.values():
+            sums = clusters.T @ values + prior * values.mean(axis=0)
+            total += clusters @ (sums / (clusters.sum(axis=0)[:, None] + prior))
+        return total / len(self.clusterings)
+
+    def linear(self, directions: Array, offsets: Array) -> tuple[Array, Array]:
+        """Weights and intercepts on the vectors, for some on the embedding.
+
+        With the two normalisations at their typical values, the embedding is linear too.
+        """
+        projected, centred = self._lengths
+        weights = self._basis @ directions / (projected * centred)
+        return weights, offsets - self._mean @ directions / centred
+
+    @cached_property
+    def samples(self) -> list[Points]:
+        """One for each scale."""
+        points = self.points
+        if points.x.nnz <= _SAMPLE_ENTRIES:
+            return [points] * SCALES
+        size = len(points.rows) * _SAMPLE_ENTRIES // points.x.nnz
+        random = np.random.default_rng(self._seed)
+        draws = (np.sort(random.choice(points.rows, size, replace=False)) for _ in range(SCALES))
+        return [Points(rows, points.x[rows], points.embedded[rows]) for rows in draws]
+
+    def _clustering(self, step: tuple[int, int]) -> Sparse:
+        scale, repeat = step
+        points = self.points.embedded
+        count = min(self.shape[1] << scale, max(len(points) // _DOCUMENTS_PER_CLUSTER, 1))
+        sample = np.random.default_rng([self._seed, scale, repeat]).permutation(len(points))
+        _, centres = k_means(points[sample[:_CLUSTERED]], points[sample[:count]], _STEPS - 1)
+        nearest, _ = k_means(points, centres, 1)
+        return sparse(np.ones(len(points), np.float32), nearest, np.arange(len(points) + 1), count)

@@ -1,5 +1,7 @@
 """The TF-IDF vectors that `seeded` learns on."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from textmine import Array, Component, Features, Sparse, Tfidf, Training
@@ -10,6 +12,9 @@ _SHORT = 50
 _WEIGHTS = np.array([1, 0.7], np.float32) / np.float32(1.49**0.5)
 """Of words and of their parts, at length 1."""
 _ENOUGH_DOCUMENTS = 200
+"""With this many, a term that only one has is left out."""
+_MOST_TERMS = 40_000
+"""Each has a weight for every topic. Rarer ones add to the model's size, not to its accuracy."""
 
 
 class Vectors(Component):
@@ -27,20 +32,21 @@ class Vectors(Component):
         counts = training.features.terms
         least = 2 if counts.shape[0] >= _ENOUGH_DOCUMENTS else 1
         documents = document_counts(counts)
-        self.columns_, self.parts_ = np.flatnonzero(documents >= least), None
+        commonest = np.argsort(-documents, kind="stable")[:_MOST_TERMS]
+        self.columns_ = np.sort(commonest[documents[commonest] >= least])
+        self.parts_ = None
         if counts.nnz < _SHORT * counts.shape[0]:
             numbers: dict[str, int] = {}
-            rows = [
-                [
-                    numbers.setdefault(part, len(numbers))
-                    for part in (term if term >= "\u2e80" else (term[:4], term[:6]))
-                ]
-                for term in training.vocabulary
-            ]
+            parted = map(_parts, training.vocabulary)
+            rows = [[numbers.setdefault(part, len(numbers)) for part in parts] for parts in parted]
             parts = indicator(rows, len(numbers))
             self.parts_ = parts[:, np.flatnonzero(documents @ parts >= least)]
         self.tfidf_ = [Tfidf().fit(block) for block in self._blocks(training.features)]
         return self
+
+    @property
+    def short(self) -> bool:
+        return self.parts_ is not None
 
     def transform(self, features: Features) -> Sparse:
         blocks = [t.transform(b) for t, b in zip(self.tfidf_, self._blocks(features), strict=True)]
@@ -49,3 +55,8 @@ class Vectors(Component):
     def _blocks(self, features: Features) -> list[Sparse]:
         words = features.terms[:, self.columns_]
         return [words] if self.parts_ is None else [words, features.terms @ self.parts_]
+
+
+def _parts(term: str) -> Iterable[str]:
+    is_chinese = term >= "\u2e80"
+    return term if is_chinese else (term[:4], term[:6])

@@ -25,10 +25,9 @@ from .namespaces import (
 from .parsing import Triples
 
 _NAMES = [f"{SKOS}prefLabel", f"{SKOS_XL}prefLabel", f"{RDFS}label"]
-_KEYWORDS = [
+_SYNONYMS = [
     *(f"{space}{kind}Label" for space in (SKOS, SKOS_XL) for kind in ("alt", "hidden")),
     f"{OBO_IN_OWL}hasExactSynonym",
-    f"{TEXTMINE}keyword",
 ]
 _DEFINITIONS = [f"{SKOS}definition", f"{OBO}IAO_0000115", f"{RDFS}comment", f"{SKOS}scopeNote"]
 _SUCCESSORS = [f"{DCT}isReplacedBy", f"{OBO}IAO_0100001"]
@@ -44,14 +43,15 @@ def concepts(triples: Triples) -> list[Concept]:
     result = []
     for node in nodes:
         names = _texts(triples, node, *_NAMES)
-        keywords = _texts(triples, node, *_KEYWORDS)
+        synonyms = _texts(triples, node, *_SYNONYMS)
         for language, (_, *other_names) in names.items():
-            keywords[language] = other_names + keywords.get(language, [])
+            synonyms[language] = other_names + synonyms.get(language, [])
         concept = Concept(
             id=_id(node),
             notation=min(map(str, _values(triples, node, f"{SKOS}notation")), default=""),
             names=_firsts(names),
-            keywords=keywords,
+            synonyms=synonyms,
+            keywords=_texts(triples, node, f"{TEXTMINE}keyword"),
             excludes=_texts(triples, node, f"{TEXTMINE}exclude"),
             definitions=_firsts(_texts(triples, node, *_DEFINITIONS)),
             parents=parents[node],

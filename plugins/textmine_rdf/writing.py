@@ -26,11 +26,14 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
     graph = Graph()
     graph.bind("textmine", TEXTMINE)
     nodes = [URIRef(i if _IRI.fullmatch(i) else PLAIN_ID + quote(i, safe="")) for i in taxonomy.ids]
-    keywords, excludes = taxonomy.texts(taxonomy.keywords), taxonomy.texts(taxonomy.excludes)
+    keywords = taxonomy.texts(k for k in taxonomy.keywords if k.syntax == "keyword")
+    labels = taxonomy.texts(k for k in taxonomy.keywords if k.syntax != "keyword")
+    excludes = taxonomy.texts(taxonomy.excludes)
     for k, node in enumerate(nodes):
         graph.add((node, RDF.type, SKOS.Concept))
         texts = [(SKOS.prefLabel, taxonomy.names[k]), (SKOS.definition, taxonomy.definitions[k])]
-        texts += [(URIRef(f"{TEXTMINE}keyword"), t) for t in keywords[k] if t != taxonomy.names[k]]
+        texts += [(SKOS.altLabel, text) for text in labels[k] if text != taxonomy.names[k]]
+        texts += [(URIRef(f"{TEXTMINE}keyword"), text) for text in keywords[k]]
         texts += [(URIRef(f"{TEXTMINE}exclude"), text) for text in excludes[k]]
         for predicate, text in texts:
             if text:

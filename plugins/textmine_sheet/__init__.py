@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl, read_lines
-from textmine.toolkit import Layout, read_rows, write_rows
+from textmine.toolkit import Layout, parse_keyword, read_rows, write_rows
 
 _COLUMNS = {
     "label": ["label", "name", "concept", "labels"],
@@ -60,20 +60,26 @@ class Sheet(OntologyLoader):
                     f"{place}: the id {concept.id!r} is also that of {concept.names['']!r}. Change "
                     "one."
                 )
-            concept.keywords[""] += _items(row["keywords"])
-            concept.excludes[""] += _items(row["exclude"])
+            concept.keywords[""] += _keywords(row["keywords"], place)
+            concept.excludes[""] += _keywords(row["exclude"], place)
             parents.append(_ParentCell(concept, row["parent"], place))
         _link_parents(concepts, parents)
         return list(concepts.values())
 
     def save(self, taxonomy: Taxonomy, path: Path) -> None:
-        keywords, excludes = taxonomy.texts(taxonomy.keywords), taxonomy.texts(taxonomy.excludes)
+        # In lower case, a thesaurus's other label is neither a name nor a query.
+        others = [
+            k if k.syntax == "keyword" else k._replace(text=k.text.lower())
+            for k in taxonomy.keywords
+            if k.text != taxonomy.names[k.concept]
+        ]
+        keywords, excludes = taxonomy.texts(others), taxonomy.texts(taxonomy.excludes)
         rows = [
             {
                 "id": taxonomy.ids[k],
                 "label": name,
                 "parent": "; ".join(taxonomy.ids[parent] for parent in taxonomy.parents[k]),
-                "keywords": _cell([text for text in keywords[k] if text != name]),
+                "keywords": _cell(keywords[k]),
                 "exclude": _cell(excludes[k]),
                 "notation": taxonomy.notations[k],
                 "definition": taxonomy.definitions[k],
@@ -138,6 +144,16 @@ def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:
                 "the right one."
             )
     return {role: cells.get(column, "") for role, column in columns.items()}
+
+
+def _keywords(cell: str, place: str) -> list[str]:
+    keywords = _items(cell)
+    try:
+        for keyword in keywords:
+            parse_keyword(keyword)
+    except ValueError as error:
+        raise TextmineError(f"{place}: {error}") from None
+    return keywords
 
 
 def _items(cell: str) -> list[str]:

@@ -13,8 +13,10 @@ from textmine.toolkit import product, side_by_side, with_data
 
 from .scaling import Scaling
 
-_COUNTS = {"terms": 1, "characters": 1, "opening": 0.5}
+_COUNTS = {"terms": 1, "characters": 1, "opening": 0.5, "pairs": 1}
 """The blocks that get TF-IDF, each with its length beside the others."""
+_FEW_DOCUMENTS, _LENGTH_WITH_FEW = 200, 2
+"""Few documents share few words, so their characters count for more."""
 _ADDED_LENGTH = 0.7
 """That of any other block. A longer one fits a strong column sooner, and a weak one's noise too."""
 _USUAL_TERMS = 60
@@ -44,11 +46,14 @@ class Svm(Model):
     )
 
     characters: bool = option(False, "Use character n-grams beside the terms.")
+    pairs: bool = option(False, "In short texts, use pairs of words and function words too.")
     emphasis: float = option(
         0.0, "Weigh each feature by this power of what it says about the labels.", ge=0, le=1
     )
 
     tfidf_: dict[str, Tfidf]
+    lengths_: list[float]
+    """Of those blocks."""
     scaling_: dict[str, Scaling]
     """For each block that is not of counts."""
     weights_: Array | Sparse
@@ -56,12 +61,15 @@ class Svm(Model):
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
-        state["scaling_"] = {}
+        options["pairs"] = False
+        state |= {"scaling_": {}, "lengths_": [_COUNTS[name] for name in state["tfidf_"]]}
 
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
-        needs = {"terms", "features", "labels", "none"}
-        return needs | {"characters"} if self.characters else needs
+        blocks = {"terms": True, "characters": self.characters, "pairs": self.pairs}
+        if hasattr(self, "tfidf_"):
+            blocks["pairs"] = "pairs" in self.tfidf_
+        return {"features", "labels", *(name for name, wanted in blocks.items() if wanted)}
 
     def fit(self, training: Training) -> None:
         from scipy.sparse import csc_array, hstack
@@ -90,7 +98,15 @@ class Svm(Model):
             names.append("characters")
             if features.characters.nnz > 2 * features.opening.nnz:  # Texts longer than titles.
                 names.append("opening")
+        if self.pairs and features.terms.nnz < _USUAL_TERMS * len(features):
+            names.append("pairs")
         self.tfidf_ = {name: Tfidf().fit(getattr(features, name)) for name in names}
+        lengths = dict(_COUNTS)
+        if "pairs" in names:  # That block holds the words too.
+            lengths["terms"] /= 2
+        if len(features) < _FEW_DOCUMENTS:
+            lengths["characters"] = _LENGTH_WITH_FEW
+        self.lengths_ = [lengths[name] for name in self.tfidf_]
         others = {name: block for name, block in features.added.items() if name not in _COUNTS}
         self.scaling_ = {name: Scaling().fit(block) for name, block in others.items()}
         if self.top_terms:
@@ -104,7 +120,7 @@ class Svm(Model):
         blocks = [tfidf.transform(getattr(features, name)) for name, tfidf in self.tfidf_.items()]
         if len(blocks) == 1 and not self.scaling_:
             return blocks[0]
-        lengths = np.array([_COUNTS[name] for name in self.tfidf_], np.float32)
+        lengths = np.array(self.lengths_, np.float32)
         lengths /= np.linalg.norm(lengths)
         for name, scaling in self.scaling_.items():
             blocks.append(scaling.transform(features.added[name]))
@@ -116,7 +132,8 @@ class Svm(Model):
         documents, labels = training.labels.shape
         # A short text is fitted by one rare word, so short texts need the smoother fit.
         length = training.features.terms.nnz / documents
-        cost = self.c or np.clip(np.sqrt(length / _USUAL_TERMS), _LEAST_COST, _MOST_COST)
+        least = 1 if "pairs" in self.tfidf_ else _LEAST_COST  # Its many columns share the blame.
+        cost = self.c or np.clip(np.sqrt(length / _USUAL_TERMS), least, _MOST_COST)
         costs = np.full((2, labels), cost, float)
         if not self.balanced:
             return costs
@@ -125,7 +142,7 @@ class Svm(Model):
         if training.multilabel or labels <= 2:
             costs *= documents / (2 * np.maximum([documents - sizes, sizes], 1))
         else:
-            costs[1] *= training.labelled.sum() / (labels * np.maximum(sizes, 1))
+            costs[1] *= documents / (labels * np.maximum(sizes, 1))
         return costs
 
 

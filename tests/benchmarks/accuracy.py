@@ -15,6 +15,7 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 from jobs import documents
 
 import textmine
@@ -31,12 +32,17 @@ TOKENIZERS = {
     "agnews": "english",
     "reuters-r52": "english",
     "reuters-modapte": "english",
+    "clinc150": "english",
+    "it-tweets": "italian",
+    "zh-takeaway": "chinese",
     "it-senato": "italian",
     "yso-archaeology": {"name": "snowball", "language": "fi"},
 }
 WITH_SHEETS, ONE_LABEL = list(TOKENIZERS)[:5], list(TOKENIZERS)[:6]
+SHORT = ["clinc150", "it-tweets", "zh-takeaway"]
 RANKED = ["precision@1", "f1@5"]
 DRAWS = 5
+SURE = 0.9
 SUBJECTS = ["Italia", "Trump", "Milano", "Roma", "Meloni", "Usa", "Ue", "Sanremo", "Iran", "Napoli"]
 
 
@@ -53,10 +59,61 @@ class Corpus:
         recipe = {"data": data, "tokenizer": self.tokenizer, "metrics": list(metrics), **recipe}
         return Experiment(load_project(recipe)).results.runs[0].metrics
 
-    def at_precision(self):
-        """One model, at two values of `min_precision`."""
-        pipeline = textmine.train({"data": {"train": self.train}, "tokenizer": self.tokenizer})
-        rows, figures = documents(self.test), {}
+    def trained(self, part="train", file=None, **recipe):
+        data = {part: file or self.train}
+        return textmine.train({"data": data, "tokenizer": self.tokenizer, **recipe})
+
+    def answers(self, pipeline, **options):
+        """For each test document: the label given or "", its score, and the right label."""
+        rows = read(self.test)
+        found = pipeline.predict([row["text"] for row in rows], **options)
+        given = np.array([(p["labels"] or [""])[0] for p in found])
+        scores = np.array([(p["scores"] or [0])[0] for p in found])
+        return given, scores, np.array([row["labels"][0] for row in rows])
+
+    def accuracy(self, pipeline):
+        """With `--top 1`, and how much less the default decision has."""
+        (best, _, gold), (given, _, _) = self.answers(pipeline, top=1), self.answers(pipeline)
+        top = (best == gold).mean()
+        return {"accuracy": top, "lost to none": top - (given == gold).mean()}
+
+    def whole_sheet(self, sheet):
+        pipeline = self.trained("unlabelled", ontology=sheet)
+        given, _, gold = self.answers(pipeline)
+        errors = [abs((given == label).mean() - (gold == label).mean()) for label in set(gold)]
+        f1 = 2 * (given == gold).sum() / ((given != "").sum() + len(gold))
+        return self.accuracy(pipeline) | {"f1": f1, "error of the shares": sum(errors) / 2}
+
+    def open_archive(self, sheet, labels):
+        """Each third of the sheet in turn. The other labels' documents must get none."""
+        header, *lines = sheet.read_text("utf-8").splitlines()
+        figures = []
+        for third in (lines[first::3] for first in range(3)):
+            part = self.scratch.with_name("third.csv")
+            part.write_text("\n".join([header, *third]), "utf-8")
+            concepts = [line.split(",")[0] for line in third]
+            file = self.labelling(range(labels), concepts)
+            pipeline = self.trained("train" if labels else "unlabelled", file, ontology=part)
+            given, scores, gold = self.answers(pipeline)
+            inside, answered, sure = np.isin(gold, concepts), given != "", scores > SURE
+            figures.append(
+                {
+                    "f1": 2 * (given == gold).sum() / (answered.sum() + inside.sum()),
+                    "outside labelled": answered[~inside].mean(),
+                    "sure": sure.sum() / answered.sum(),
+                    "sure and wrong": (given != gold)[sure].sum() / max(sure.sum(), 1),
+                }
+            )
+        return means(figures)
+
+    def unrelated(self, texts, **recipe):
+        """The share of some texts that get a label."""
+        return {"labelled": mean(bool(p["labels"]) for p in self.trained(**recipe).predict(texts))}
+
+    def all_labels(self):
+        """One model, also at two values of `min_precision`."""
+        pipeline, rows = self.trained(), read(self.test)
+        figures = self.accuracy(pipeline)
         for target in (0.9, 0.95):
             found = pipeline.with_decision(min_precision=target).predict(
                 row["text"] for row in rows
@@ -79,7 +136,7 @@ class Corpus:
         recipe = {"data": {"train": self.train}, "tokenizer": self.tokenizer}
         plain, right = textmine.train(recipe), defaultdict(list)
         for name in SUBJECTS:
-            focused = textmine.train(recipe | {"focus": [f'"{name}"']})
+            focused = textmine.train(recipe | {"focus": [name]})
             others = [text for text in texts if name not in text]
             for row, text in zip(rows, texts, strict=True):
                 if re.search(rf"\b{name}\b", text):
@@ -89,15 +146,19 @@ class Corpus:
                         ("with focus", focused, page),
                         ("without", plain, page),
                     ):
-                        right[how].append(pipeline.predict([given])[0]["labels"] == row["labels"])
+                        right[how].append(
+                            pipeline.predict([given], top=1)[0]["labels"] == row["labels"]
+                        )
         return {"items": len(right["alone"])} | {how: mean(each) for how, each in right.items()}
 
-    def random_labels(self, count):
-        draws = (self.labelling(range(r * count, (r + 1) * count)) for r in range(DRAWS))
-        return {"accuracy": mean(self.measure(file=file)["accuracy"] for file in draws)}
+    def random_labels(self, count, unlabelled=True):
+        draws = [range(r * count, (r + 1) * count) for r in range(DRAWS)]
+        rows = read(self.train)
+        data = (self.labelling(kept) if unlabelled else [rows[i] for i in kept] for kept in draws)
+        return means([self.accuracy(self.trained(file=each)) for each in data])
 
     def suggested_labels(self):
-        return {"accuracy": mean(self.rounds(r * 80)["accuracy"] for r in range(DRAWS))}
+        return means([self.rounds(r * 80) for r in range(DRAWS)])
 
     def rounds(self, first):
         """Four rounds of 20: the first lines of a random draw, then three of suggestions."""
@@ -108,14 +169,14 @@ class Corpus:
             labelled += choose(
                 textmine.train({"data": data, "tokenizer": self.tokenizer}), pool, 20
             )
-        return self.measure(file=self.labelling(labelled))
+        return self.accuracy(self.trained(file=self.labelling(labelled)))
 
-    def labelling(self, kept):
-        """The training file with the labels of only some lines."""
-        kept = set(kept)
-        rows = (
-            row if i in kept else row | {"labels": []} for i, row in enumerate(read(self.train))
-        )
+    def labelling(self, kept, concepts=None):
+        """The training file with the labels of only some lines: (none), if not in `concepts`."""
+        rows = [row | {"labels": []} for row in read(self.train)]
+        for i in kept:
+            labels = read(self.train)[i]["labels"]
+            rows[i]["labels"] = ["(none)"] if concepts and labels[0] not in concepts else labels
         self.scratch.write_text(
             "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8"
         )
@@ -123,6 +184,10 @@ class Corpus:
 
 
 read = cache(documents)
+
+
+def means(figures):
+    return {name: mean(each[name] for each in figures) for name in figures[0]}
 
 
 def cases(data):
@@ -139,7 +204,10 @@ def cases(data):
         "scheme": "http://dati.senato.it/teseo/tes",
     }
     for name in WITH_SHEETS:
-        yield "`auto`, keywords", name, measure(part="unlabelled", ontology=sheet(name))
+        yield "`auto`, keywords", name, partial(Corpus.whole_sheet, sheet=sheet(name))
+        for labels in (0, 100):
+            opened = partial(Corpus.open_archive, sheet=sheet(name), labels=labels)
+            yield f"`auto`, open archive, {labels} labels", name, opened
     yield (
         "`auto`, thesaurus",
         "it-senato",
@@ -149,8 +217,18 @@ def cases(data):
         for count in (80, 400):
             yield f"`auto`, {count} labels", name, partial(Corpus.random_labels, count=count)
         yield "`auto`, 80 suggested", name, Corpus.suggested_labels
-        yield "`auto`, all labels", name, measure(metrics=["accuracy", "calibration-error"])
-        yield "`auto`, `min_precision`", name, Corpus.at_precision
+        alone = partial(Corpus.random_labels, count=80, unlabelled=False)
+        yield "`auto`, 80 labels alone", name, alone
+        yield "`auto`, calibration", name, measure(metrics=["calibration-error"])
+    for name in ONE_LABEL + SHORT:
+        yield "`auto`, all labels", name, Corpus.all_labels
+    requests = [row["text"] for row in read(data / "corpora/clinc150.outside.jsonl.gz")]
+    yield "`auto`, outside requests", "clinc150", partial(Corpus.unrelated, texts=requests)
+    news = read(data / "corpora/it-news.test.jsonl.gz")
+    leisure = [row["text"] for row in news if row["labels"][0] in ("sport", "cultura-spettacoli")]
+    for part in ("train", "unlabelled"):
+        unrelated = partial(Corpus.unrelated, texts=leisure, part=part, ontology=teseo)
+        yield f"`auto`, sport and culture, as `{part}`", "it-senato", unrelated
     yield "`auto`, `focus`", "it-news", Corpus.focused
     yield "`auto`, all labels", "reuters-modapte", measure(metrics=["micro-f1", "macro-f1"])
     yield "`auto`, all labels", "it-senato", measure(ontology=teseo, metrics=RANKED)

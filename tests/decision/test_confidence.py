@@ -37,7 +37,7 @@ def test_the_best_label_is_given_even_below_its_learned_threshold():
     rows = tagged(1, 300, [0.3] * 3)
     random = np.random.default_rng(0)
     rows += [("vague", f"rare{k}") for k in random.integers(30, size=100)]
-    (found,) = train(rows, model=SVM).predict(["vague"])
+    (found,) = train(rows, model=SVM, decision={"none": False}).predict(["vague"])
     assert len(found["labels"]) == 1
     assert found["scores"][0] < 0.1
 

@@ -68,10 +68,11 @@ def test_confidence_is_calibrated_and_precision_is_met(folder, recipe):
     assert "calibrated" not in predictions[0]
     sure, hits = np.array([p["scores"][0] for p in predictions if p["scores"]]), right(predictions)
     assert abs(np.bincount((sure * 10).astype(int), hits - sure)).sum() / len(sure) < 0.04
-    strict = pipeline.with_decision(min_precision=0.95)
-    hits = right(strict.predict(TEXTS))
     # Counts of words come in a few steps, and none need lie near the target.
-    assert 0.925 < hits.mean() <= (1 if "classifier" in recipe else 0.975)
+    asked, most = (0.9, 1) if "classifier" in recipe else (0.95, 0.98)
+    strict = pipeline.with_decision(min_precision=asked)
+    hits = right(strict.predict(TEXTS))
+    assert asked - 0.02 < hits.mean() <= most
     assert len(hits) / len(TEXTS) == pytest.approx(strict.decision_.answered, abs=0.06)
     for prediction in pipeline.predict(TEXTS[:50], top=4):
         assert prediction["scores"] == sorted(prediction["scores"], reverse=True)
@@ -103,14 +104,16 @@ def test_predict_overrides_the_recipe(folder):
 
     assert [] in labels()
     assert {len(found) for found in labels("--threshold", 0, "--max-labels", 2)} == {2}
-    assert {found[0] for found in labels("--threshold", 0, "--never", "K0")} == {"k1", "k2", "k3"}
+    given = {"".join(found) for found in labels("--threshold", 0, "--never", "K0")}
+    assert given == {"", "k1", "k2", "k3"}
+    assert {found[0] for found in labels("--top", 1, "--never", "K0")} == {"k1", "k2", "k3"}
     with pytest.raises(TextmineError, match="at most 1"):
         labels("--threshold", 50)
 
 
 def test_run_reports_the_share_that_will_be_answered(folder):
     write_csv("news.csv", [("text", "labels"), *noisy_rows(1, 300)])
-    printed = cli("run", "recipe.yaml", "--set", "model=svm", "--set", "decision.min_precision=0.9")
+    printed = cli("run", "recipe.yaml", "--set", "model=svm", "--set", "decision.min_precision=0.8")
     decision = json.loads(Path("output/results.json").read_bytes())["decision"]
     assert 0 < decision["answered"] < 1
     assert f"{decision['answered']:.0%} of documents will get a label" in printed

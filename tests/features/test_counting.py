@@ -76,10 +76,13 @@ def test_tfidf_equals_scikit_learns():
     np.testing.assert_allclose(Tfidf().fit(counts).transform(counts).toarray(), expected, atol=1e-6)
 
 
+UNREPAIRED = tokenizer("english", repair=False)
+
+
 @given(st.lists(st.text("abÈè \n中", max_size=14), min_size=1, max_size=4), st.booleans())
 def test_character_grams_equal_a_plain_count(texts, spaced):
     language = SimpleNamespace(spaced=spaced)
-    counts = Characters().extract(Documents(texts, language, ENGLISH.tokenize(texts), {}))
+    counts = Characters().extract(Documents(texts, language, UNREPAIRED.tokenize(texts), {}))
     plain = [re.sub(r"\s+", " ", f" {text.lower()} ") for text in texts]
     grams = [
         Counter(

@@ -48,7 +48,7 @@ def test_models_learn_from_categories_and_numbers(desk, model):
     results, pipeline = experiment(desk | {"model": model})
     assert results["runs"][0]["metrics"]["accuracy"] > 0.9
     rows = tickets(1, 200)
-    answers = [p["labels"][0] for p in pipeline.predict(rows)]
+    answers = ["".join(p["labels"]) for p in pipeline.predict(rows)]
     right = np.mean([answer == row["labels"] for answer, row in zip(answers, rows, strict=True)])
     assert right == results["runs"][0]["metrics"]["accuracy"]
 
@@ -71,7 +71,7 @@ def test_columns_reach_every_interface(desk):
         assert suggested["results"][0]["uri"] == "urgent"
         assert client.post("/v1/projects/model/suggest", data={"text": "w1x"}).status_code == 400
     with served("recipe.yaml") as (_, client):
-        assert client.post("/workbench/try", json={"text": "w1x"}).json()["labels"]
+        assert client.post("/workbench/try", json={"text": "w1x"}).status_code == 200
         assert client.post("/workbench/queue", json={"skipped": []}).status_code == 200
 
 

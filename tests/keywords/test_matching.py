@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import tokenizer
+from textmine import TextmineError
 from textmine.keywords.matcher import Matcher
+from textmine.keywords.syntax import Pattern, parse
 
 shared = cache(tokenizer)
 
@@ -18,8 +20,10 @@ def matcher(name, keywords, excludes=()):
 
 
 def found(name, keyword, text):
-    matches = matcher(name, [keyword]).find(shared(name).tokenize([text]))
-    return [text[start:end] for start, end in zip(matches.starts, matches.ends, strict=True)]
+    tokens = shared(name).tokenize([text])
+    matches = matcher(name, [keyword]).find(tokens)
+    spans = zip(*tokens.in_text(0, matches.starts, matches.ends), strict=True)
+    return [text[start:end] for start, end in spans]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,7 @@ def found(name, keyword, text):
         ("chinese", "COVID-19", "感染ＣＯＶＩＤ－１９的人", ["ＣＯＶＩＤ－１９"]),
         ("chinese", "5G", "5G手机有15G内存和5GB", ["5G"]),
         ("chinese", "股", "股市上涨", ["股"]),
-        ("chinese", '"股"', "股市上涨，这只 股 很好", ["股"]),
+        ("chinese", '"股"', "股市上涨，这只，股，很好", ["股"]),
         ("chinese", '"AI"', "ai和AI芯片", ["AI"]),
         ("chinese", "的", "我的书", ["的"]),
         ("chinese", "bio*", "symbio和biotech公司", ["bio"]),
@@ -55,6 +59,25 @@ def found(name, keyword, text):
         ("english", "cans", "we can open tin cans", ["cans"]),
         ("english", "route 66", "route 66, not route 6", ["route 66"]),
         ("english", "*", "a * b", []),
+        ("italian", "porto", "la porta dei porti portuali", ["porti"]),
+        ("italian", "banca", "il banco delle banche", ["banche"]),
+        ("italian", "azienda pubblica", "le aziende pubbliche", ["aziende pubbliche"]),
+        ("italian", "Italo", "Italo in Italia, l'italo e ITALO", ["Italo", "ITALO"]),
+        ("italian", "Generali", "Gli stati generali di Generali", ["Generali"]),
+        ("italian", "Generali", "oggi generali in rialzo", ["generali"]),
+        ("english", "Tim", "Time for Tim and #tim", ["Tim", "tim"]),
+        ("english", "ban", "bans, banned, band, banner", ["bans", "banned"]),
+        ("english", "universe", "a university of universes", ["universes"]),
+        ("english", "gr?y", "gray, grey, gravy", ["gray", "grey"]),
+        ("english", "*ology", "geology of a log", ["geology"]),
+        ("english", "tax* cut*", "taxes cutting, tax and cut", ["taxes cutting"]),
+        ("english", "fair trade", "#FairTrade now", ["FairTrade"]),
+        ("english", "🔥", "on 🔥🔥", ["🔥", "🔥"]),
+        ("italian", "stazione", "la sta-\nzione chiude", ["sta-\nzione"]),
+        ("chinese", "医院", "这家医 院和那家医\n院", ["医 院", "医\n院"]),
+        ("chinese", "医院", "就医，院长说", []),
+        ("chinese", "硬盘", "這個硬碟", ["硬碟"]),
+        ("chinese", "计划", "他的計畫", ["計畫"]),
     ],
 )
 def test_what_a_keyword_matches(name, keyword, text, expected):
@@ -109,3 +132,63 @@ def test_an_exclusion_silences_its_own_source():
     )
     assert counts.toarray().tolist() == [[1, 0], [0, 0]]
     assert barred.toarray().tolist() == [[False], [True]]
+
+
+@pytest.mark.parametrize(
+    ("query", "matching", "others"),
+    [
+        ("fox AND hen", ["hens fear a fox"], ["a fox"]),
+        ("fox NOT hen", ["a fox"], ["a fox. Later, a hen", "a hen"]),
+        ("fox OR hen AND egg", ["fox", "hen egg"], ["hen"]),
+        ("(fox OR hen) AND egg", ["egg fox"], ["fox"]),
+        ("red fox NEAR/1 hen", ["hen and red fox"], ["hen and the red fox", "hen fox"]),
+        ('"fox AND hen"', ["fox AND hen"], ["hen fox"]),
+        ("fox and hen", ["fox and hen"], ["hen and fox"]),
+    ],
+)
+def test_queries(query, matching, others):
+    assert all(found("english", query, text) for text in matching)
+    assert not any(found("english", query, text) for text in others)
+
+
+WORDS = st.sampled_from(["ox", "elk", "yak"])
+QUERIES = st.recursive(
+    WORDS, lambda inner: st.tuples(inner, st.sampled_from(["AND", "OR", "NOT"]), inner)
+)
+
+
+@given(QUERIES, st.lists(WORDS, max_size=4))
+def test_a_query_holds_as_its_logic_says(query, words):
+    def written(node):
+        return (
+            node if isinstance(node, str) else f"({written(node[0])} {node[1]} {written(node[2])})"
+        )
+
+    def holds(node):
+        if isinstance(node, str):
+            return node in words
+        left, right = holds(node[0]), holds(node[2])
+        return {"AND": left and right, "OR": left or right, "NOT": left and not right}[node[1]]
+
+    assert bool(found("english", written(query), " ".join(words))) == holds(query)
+
+
+@given(st.lists(WORDS, max_size=9), st.integers(0, 4))
+def test_near_counts_the_words_between(words, distance):
+    oxen, elks = ([i for i, word in enumerate(words) if word == w] for w in ("ox", "elk"))
+    expected = any(abs(i - j) - 1 <= distance for i in oxen for j in elks)
+    assert bool(found("english", f"ox NEAR/{distance} elk", " ".join(words))) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "fault"),
+    [("(a OR b", "not closed"), ("a NEAR/x b", "number of words"), ("a AND OR b", "missing")],
+)
+def test_a_wrong_query_is_named(query, fault):
+    with pytest.raises(TextmineError, match=fault):
+        matcher("english", [query])
+
+
+@pytest.mark.parametrize("syntax", ["label", "stem"])
+def test_labels_and_stored_keywords_are_no_queries(syntax):
+    assert isinstance(parse("RESEARCH AND DEVELOPMENT", syntax), Pattern)

@@ -46,7 +46,7 @@ def test_scores_depend_on_the_text_alone(folder, pair, monkeypatch):
 
 @pytest.mark.parametrize("pair", PAIRS)
 def test_rows_without_an_answer_say_why(folder, pair):
-    predictions = train(**pair).predict(["", "the of", "zzz", None, "goal"], top=1)
+    predictions = train(**pair).predict(["", "of by", "zzz", None, "goal"], top=1)
     assert [p["labels"] for p in predictions] == [[], [], [], [], ["sport"]]
     assert len({p["note"] for p in predictions[:3]}) == 3
     assert "note" not in predictions[-1]
@@ -57,7 +57,8 @@ def test_the_decision(folder):
         return train(decision=decision).predict(["goal match coach bank"])[0]["labels"]
 
     assert labels() == ["sport"]
-    assert labels(never=["Sport"]) == ["money"]
+    assert labels(never=["Sport"]) == []
+    assert labels(never=["Sport"], none=False) == ["money"]
     assert labels(threshold=0.999) == []
     assert labels(threshold=0, max_labels=2) == ["sport", "money"]
     with pytest.raises(textmine.TextmineError, match=r"decision\.never.*Did you mean 'sport'"):
@@ -78,7 +79,7 @@ def test_several_labels_a_document(folder, pair):
 )
 def test_best_columns_is_a_stable_sort(rows, depth):
     scores = np.array(rows, float)
-    columns, _ = best_columns(scores, np.ones(6, bool), np.zeros(len(rows), bool), depth, -np.inf)
+    columns, _ = best_columns(scores, np.zeros(len(rows), bool), depth, -np.inf)
     assert (columns == np.argsort(-scores, kind="stable")[:, :depth]).all()
 
 

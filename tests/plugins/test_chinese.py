@@ -15,7 +15,7 @@ with warnings.catch_warnings(action="ignore"):
 
 @cache
 def chinese():
-    return tokenizer("chinese", numbers=True)
+    return tokenizer("chinese", numbers=True, emoji=False, repair=False)
 
 
 def assert_cut_as_jieba(ours, texts, oracle=jieba):

@@ -41,7 +41,7 @@ def test_the_unit_of_a_members_scores_does_not_matter():
             rows,
             model=auto({"name": "centroids", "factor": factor}, "svm"),
             plugins=["centroids.py"],
-        ).predict(texts)
+        ).predict(texts, top=1)
         for factor in (0.01, 1000)
     )
     assert [p["labels"] for p in small] == [p["labels"] for p in large]

@@ -50,7 +50,7 @@ def test_keywords_and_the_decision():
         "No keyword occurs in the text.",
     ]
     assert labels(train(decision={"max_labels": 3}), text) == [["m", "s"]]
-    assert labels(train(decision={"never": ["Money"]}), text) == [["s"]]
+    assert labels(train(decision={"never": ["Money"]}), text) == [[]]
 
 
 @pytest.mark.parametrize("model", ["keywords", "seeded"])
@@ -84,9 +84,9 @@ def test_seeded_learns_words_that_are_no_keywords(max_topics):
         "sheet.csv", [("label", "keywords"), ("aa", "aa0x"), ("bb", "bb0x"), ("cc", "unseen")]
     )
     write_csv("archive.csv", [("text",), *zip(planted(["aa", "bb", "zz"]))])
-    pipeline = train(
-        data={"unlabelled": "archive.csv"}, model={"name": "seeded", "max_topics": max_topics}
-    )
+    # A thesaurus wants a concept's own words, unless it is asked for more answers.
+    options = {"max_topics": max_topics, "off_topic": 0.15 if max_topics else 0.02}
+    pipeline = train(data={"unlabelled": "archive.csv"}, model={"name": "seeded", **options})
     off_topic = " ".join(f"zz{w}x" for w in range(12))
     assert labels(pipeline, "aa5x aa6x aa7x any1x", "bb3x bb4x bb9x", "unseen", off_topic) == [
         ["aa"],

@@ -54,5 +54,5 @@ def test_what_is_saved_changes_only_with_its_version(current_shapes):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_migrations_leave_a_file_as_if_it_were_saved_today(path, current_shapes):
     for key, shape in make.shapes(textmine.load(path)).items():
-        today = current_shapes.get(key)
-        assert today and shape["state"] == set(today["state"]), key
+        today = current_shapes.get(key, {"state": []})  # A part that only migrations make has none.
+        assert shape["state"] == set(today["state"]), key

@@ -46,13 +46,14 @@ class Spy(Model):
 
 @pytest.mark.parametrize(
     ("more", "states"),
-    [((), [36, 0, 0]), (["none"], [36, 12, 0]), (["unlabelled"], [36, 0, 1])],
+    [((), [48, 0, 0]), (["none"], [36, 12, 0]), (["unlabelled"], [48, 0, 1])],
 )
 def test_a_model_is_given_the_states_that_it_asks_for(more, states, monkeypatch):
     monkeypatch.setattr(Spy, "needs", {*Spy.needs, *more})
     recipe = {"data": {"train": [*NEWS, *OFF_TOPIC, ("goal", "")]}, "model": "spy"}
     model = textmine.train(load_project(recipe, registry=Registry(components=[Spy]))).pair_.model_
-    assert (model.states_, model.labels_) == (states, ["health", "money", "sport"])
+    assert model.states_ == states
+    assert model.labels_[3:] == ([] if "none" in more else ["(none)"])
 
 
 def test_folds_hold_out_none_and_hide_it():

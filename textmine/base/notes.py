@@ -13,9 +13,9 @@ class Remark(Enum):
     ONE_DOCUMENT = "Labels with only one training document: {names}."
     ONLY_TESTED = "Labels found only in the test data: {names}."
     NO_CONCEPT = "Labels that name no concept: {names}."
+    RETIRED = "Labels of retired concepts, left out: {names}."
     UNLABELLED_TRAINING = "Training documents without a label, left out: {count:,}."
     UNLABELLED_TEST = "Test documents without a label, left out: {count:,}."
-    NONE_UNUSED = "Documents labelled (none), which the model does not learn from: {count:,}."
     WEIGHTLESS = "Documents of weight 0, whose labels are left out: {count:,}."
     UNMENTIONED_TRAINING = "Training documents that never mention the focus, read whole: {count:,}."
     UNMENTIONED_TEST = "Test documents that never mention the focus, given no label: {count:,}."
@@ -25,6 +25,11 @@ class Remark(Enum):
 
     SHARED_KEYWORDS = "Keywords shared by concepts: {names}. `textmine check` lists them."
     ABSENT_KEYWORDS = "Keywords found nowhere: {names}. `textmine check` lists them."
+    ABSENT_NAMES = (
+        "A capital makes a keyword a name, which matches only as such. If these are ordinary "
+        "words, write them in lower case: {names}."
+    )
+    UNREADABLE_KEYWORDS = "Keywords with no word to look for: {names}."
 
     UNCALIBRATED = "The scores are not probabilities: calibration needs {least} labelled documents."
     PRECISION_UNREACHED = (

@@ -1,8 +1,5 @@
 """Scores on any scale as evidence that can be compared, and each document's best labels."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-
 import numpy as np
 
 from ..base.arrays import Array
@@ -36,18 +33,11 @@ def best_columns(
     scores: Array,
     depth: int,
     floor: float = -np.inf,
-    barred: Sequence[int] = (),
     silent: Array | None = None,
 ) -> tuple[Array, Array]:
     """Each row's `depth` best columns above `floor`, best first, and their scores.
 
     Of equal scores the first column wins. Empty places, and all those of `silent` rows, have -1.
     """
-    allowed = _allowed(scores.shape[1], *barred)
     silent = np.zeros(len(scores), bool) if silent is None else silent
-    return kernels.best_columns(scores, allowed, silent, min(depth, len(allowed)), floor)
-
-
-@lru_cache(64)
-def _allowed(labels: int, *barred: int) -> Array:
-    return ~np.isin(np.arange(labels), barred)
+    return kernels.best_columns(scores, silent, min(depth, scores.shape[1]), floor)

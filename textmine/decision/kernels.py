@@ -9,9 +9,7 @@ from ..base.compiled import kernel
 
 
 @kernel()
-def best_columns(
-    scores: Array, allowed: Array, silent: Array, depth: int, floor: float
-) -> tuple[Array, Array]:
+def best_columns(scores: Array, silent: Array, depth: int, floor: float) -> tuple[Array, Array]:
     """Each row's `depth` best allowed columns above `floor`, and their scores; then -1."""
     columns = np.full((len(scores), depth), -1, np.int32)
     best = np.full((len(scores), depth), floor)
@@ -19,7 +17,7 @@ def best_columns(
         worst = np.inf if silent[row] else floor
         for column in range(scores.shape[1]):
             score = scores[row, column]
-            if score > worst and allowed[column]:
+            if score > worst:
                 place = depth - 1
                 while place and score > best[row, place - 1]:
                     best[row, place] = best[row, place - 1]

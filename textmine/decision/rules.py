@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, Sparse
 from ..base.component import Component
 from ..base.notes import Note, Remark
 from ..base.options import option
@@ -19,19 +20,32 @@ from ..models.scales import Scale, confidence, lowest
 from ..models.training import Training
 from .calibration import PLACES, Calibration, learn_cutoffs
 from .evidence import best_columns, evidence
+from .novelty import Novelty, signs
 
 LEAST_DOCUMENTS = 50
 """Fewer held-out answers than this cannot calibrate."""
+_ALLOWANCE = 2.0
+"""On splits of three training files, the precision then fell short once in twelve times."""
+
+
+class Objection(IntEnum):
+    """Why a document's answer is none, whatever the thresholds."""
+
+    OTHER_SUBJECT = 1
+    NEVER = 2
+    UNFAMILIAR = 3
 
 
 class Ranking(NamedTuple):
-    """Each document's best labels, best first. All three are documents by places."""
+    """Each document's best labels, best first. The first three are documents by places."""
 
     labels: Array
     """Label numbers, then -1 once there is no more to say."""
     confidence: Array
     chosen: Array
     """Which places are given as the answer."""
+    objections: Array
+    """For each document: an `Objection`, or 0."""
 
     @classmethod
     def joined(cls, parts: Iterable[Ranking]) -> Ranking:
@@ -41,6 +55,9 @@ class Ranking(NamedTuple):
         """Each document's chosen labels."""
         rows = np.where(self.chosen, self.labels, -1).tolist()
         return [[k for k in row if k >= 0] for row in rows]
+
+    def outcome(self, gold: Sparse, weights: Array | None) -> Outcome:
+        return Outcome(gold, self.labels, self.confidence, self.chosen, weights)
 
 
 class Decision(Component):
@@ -61,6 +78,7 @@ class Decision(Component):
         ge=1,
     )
     never: list[str] = option([], "Labels that are never given.")
+    none: bool = option(True, "Answer none where no concept fits; false if the labels cover all.")
 
     multilabel_: bool
     barred_: list[int]
@@ -71,10 +89,16 @@ class Decision(Component):
     """The held-out documents' labels, confidence and hits by place, for `min_precision`."""
     weights_: Array | None
     """Those documents' weights, unless they are all alike."""
+    allowance_: float
+    """The standard errors by which `min_precision` is to be exceeded on those documents."""
+    novelty_: Novelty | None
+    needs_terms_: bool
+    """Whether a text with no known term gets no answer, even if another block knows it."""
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
-        state["weights_"] = None
+        options["none"] = True  # Its model cannot tell none, so only `never` brings one.
+        state |= {"weights_": None, "novelty_": None, "allowance_": 0.0, "needs_terms_": True}
 
     def check(self) -> None:
         if self.threshold is not None and self.min_precision is not None:
@@ -83,7 +107,8 @@ class Decision(Component):
     def fit(self, barred: Sequence[int], multilabel: bool) -> None:
         """`barred` has the numbers of the labels in `never`."""
         self.barred_, self.multilabel_ = list(barred), multilabel
-        self.calibration_ = self.cutoffs_ = self.weights_ = None
+        self.calibration_ = self.cutoffs_ = self.weights_ = self.novelty_ = None
+        self.allowance_, self.needs_terms_ = _ALLOWANCE, False
         self.held_out_ = []
 
     @property
@@ -95,45 +120,67 @@ class Decision(Component):
         """Learn from the training's held-out scores, if there are enough of them."""
         if len(rows := training.folds.rows) < LEAST_DOCUMENTS:
             return
-        scores, features = pair.held_out_scores(training), training.features[rows]
-        labels, best = _best(scores, pair.scale, features, PLACES, [])
+        scores, features = pair.held_out_scores(training), training.as_new(rows)
+        labels, best = self._best(scores, pair.scale, features, PLACES)
         if (answered := labels[:, 0] >= 0).sum() < LEAST_DOCUMENTS:
             return
-        weights = training.weights[rows]
-        outcome = Outcome(
-            training.labels[rows], labels, np.zeros(labels.shape), labels >= 0, weights
-        )
+        weights, width = training.weights[rows], pair.width_
+        gold = training.with_none_as_label().labels[rows]
+        outcome = Outcome(gold, labels, np.zeros(labels.shape), labels >= 0, weights)
         lengths = features.lengths[answered]
-        found = _evidence(labels[answered], best[answered], pair.scale, lengths)
+        evidences = _evidence(labels[answered], best[answered], pair.scale, lengths)
         self.calibration_ = Calibration(multilabel=self.multilabel_).fit(
-            found, lengths, outcome.hits[answered], weights[answered]
+            evidences, lengths, outcome.hits[answered], weights[answered]
         )
-        outcome.scores[answered] = self.calibration_.confidence(found, lengths)
+        sure = outcome.scores
+        sure[answered] = self.calibration_.confidence(evidences, lengths)
         if self.multilabel_:
-            self.cutoffs_ = learn_cutoffs(outcome, training.support)
-        self.held_out_ = [labels, outcome.scores.astype(np.float32), outcome.hits]
+            self.cutoffs_ = learn_cutoffs(outcome, np.append(training.support, 0))[:width]
+        right = outcome.hits[:, 0] & (labels[:, 0] < width)
+        held_out = signs(evidences[:, 0], sure[answered, 0], features[np.flatnonzero(answered)])
+        self.novelty_ = Novelty.fitted(held_out, right[answered], training)
+        labels[labels[:, 0] == width] = -1  # Where none wins, no threshold can bring an answer.
+        labels, sure, hits = _without([width], labels, sure, outcome.hits)
+        self.held_out_ = [labels, sure.astype(np.float32), hits]
         self.weights_ = weights if (weights != 1).any() else None
 
-    def rank(self, scores: Array, scale: Scale, features: Features, depth: int = 1) -> Ranking:
-        """Rank at least `depth` labels for each row of scores."""
-        depth = max(depth, self._most)
+    def rank(self, scores: Array, pair: Pair, features: Features, depth: int = 1) -> Ranking:
+        """Rank at least `depth` labels for each row of what the pair judged."""
+        depth, scale = max(depth, self._most), pair.scale
+        # These still compete: leaving one out makes the others no likelier to be right.
+        withheld = [*self.barred_, *range(pair.width_, scores.shape[1])]
+        objections = np.zeros(len(scores), np.int8)
         if self.calibration_:
-            # A barred label still competes: barring it makes the others no likelier to be right.
-            judged = max(depth + len(self.barred_), PLACES)
-            labels, best = _best(scores, scale, features, judged, [])
+            labels, best = self._best(scores, scale, features, max(depth + len(withheld), PLACES))
             lengths = features.lengths
-            sure = self.calibration_.confidence(_evidence(labels, best, scale, lengths), lengths)
-            labels, sure = self._without_barred(labels, sure)
-            labels, sure = labels[:, :depth], sure[:, :depth]
+            evidences = _evidence(labels, best, scale, lengths)
+            sure = self.calibration_.confidence(evidences, lengths)
+            if self.none and self.novelty_:
+                own = signs(evidences[:, 0], sure[:, 0], features)
+                objections[self.novelty_.unfamiliar(own, labels[:, 0])] = Objection.UNFAMILIAR
         else:
-            labels, _ = _best(scores, scale, features, depth, self.barred_)
+            labels, _ = self._best(scores, scale, features, depth + len(withheld))
             sure = np.take_along_axis(confidence(scores, scale), labels, axis=1).astype(float)
+        if self.none:
+            if self.barred_ and self._most == 1:
+                objections[np.isin(labels[:, 0], self.barred_)] = Objection.NEVER
+            objections[labels[:, 0] == pair.width_] = Objection.OTHER_SUBJECT
+        labels, sure = (
+            array[:, : min(depth, pair.width_)] for array in _without(withheld, labels, sure)
+        )
         present = labels >= 0
         sure = np.where(present, sure, 0)
         given = present & self._passing(labels, sure, scale)
+        given[objections > 0] = False
         if labels.shape[1] > self._most:
             given &= given.cumsum(axis=1) <= self._most
-        return Ranking(labels, sure, given)
+        return Ranking(labels, sure, given, objections)
+
+    def _best(
+        self, scores: Array, scale: Scale, features: Features, depth: int
+    ) -> tuple[Array, Array]:
+        silent = features.without_terms if self.needs_terms_ else features.empty
+        return best_columns(scores, depth, lowest(scale), silent)
 
     def _passing(self, labels: Array, sure: Array, scale: Scale) -> Array | bool:
         if (threshold := self.cutoff) is not None:
@@ -159,6 +206,8 @@ class Decision(Component):
         weights = np.ones(len(rows)) if self.weights_ is None else self.weights_[rows]
         # What was observed is noisy and what is expected may be biased, so they count equally.
         precision = np.cumsum(weights * (hits + sure)) / 2 / np.cumsum(weights)
+        error = np.sqrt(self.min_precision * (1 - self.min_precision) / np.cumsum(weights))
+        precision -= self.allowance_ * error
         last_of_equals = np.append(sure[1:] < sure[:-1], True)
         reached = np.flatnonzero((precision >= self.min_precision) & last_of_equals)
         if not len(reached):
@@ -201,16 +250,19 @@ class Decision(Component):
         return self.max_labels or (PLACES if self.multilabel_ else 1)
 
     def _held_out(self) -> list[Array]:
-        return [array[:, : self._most] for array in self._without_barred(*self.held_out_)]
+        labels, sure, hits = self.held_out_
+        if self.none and self._most == 1:
+            labels = np.where(np.isin(labels[:, :1], self.barred_), -1, labels)
+        return [array[:, : self._most] for array in _without(self.barred_, labels, sure, hits)]
 
-    def _without_barred(self, labels: Array, *others: Array) -> list[Array]:
-        if not self.barred_:
-            return [labels, *others]
-        barred = np.isin(labels, self.barred_)
-        order = np.argsort(barred, axis=1, kind="stable")
-        return [
-            np.take_along_axis(a, order, axis=1) for a in (np.where(barred, -1, labels), *others)
-        ]
+
+def _without(withheld: list[int], labels: Array, *others: Array) -> list[Array]:
+    """A ranking with the later places moved up over those labels."""
+    if not withheld:
+        return [labels, *others]
+    dropped = labels == withheld[0] if len(withheld) == 1 else np.isin(labels, withheld)
+    places = np.arange(len(labels))[:, None], dropped.argsort(axis=1, kind="stable")
+    return [array[places] for array in (np.where(dropped, -1, labels), *others)]
 
 
 def _evidence(labels: Array, best: Array, scale: Scale, lengths: Array) -> Array:
@@ -218,9 +270,3 @@ def _evidence(labels: Array, best: Array, scale: Scale, lengths: Array) -> Array
     if lowest(scale) == 0:
         best = np.where(labels >= 0, best, -np.inf)
     return evidence(best, scale, lengths)
-
-
-def _best(
-    scores: Array, scale: Scale, features: Features, depth: int, barred: list[int]
-) -> tuple[Array, Array]:
-    return best_columns(scores, depth, lowest(scale), barred, features.empty)

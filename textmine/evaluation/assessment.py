@@ -73,7 +73,7 @@ class _AnswerSheet:
         ranking = Ranking.joined(answered.ranking for answered in self._answered)
         weights = np.array(self._weights)
         gold = indicator(self._gold, len(self.ids))
-        return Outcome(gold, *ranking, weights if (weights != 1).any() else None)
+        return ranking.outcome(gold, weights if (weights != 1).any() else None)
 
     def notes(self) -> list[Note]:
         counts = {

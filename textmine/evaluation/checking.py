@@ -1,5 +1,6 @@
 """Everything that can be said of a recipe's data and keywords without training."""
 
+from ..features.matches import LISTED_WORDS
 from ..models.contracts import Table
 from ..recipe.project import PARTS, Project
 from ..training.dataset import DatasetReader
@@ -10,7 +11,7 @@ from .results import Findings, Sizes
 
 def findings(project: Project) -> Findings:
     recipe = project.recipe
-    dataset = DatasetReader(project, {"keywords", *recipe.model.needs}).read(PARTS)
+    dataset = DatasetReader(project, {"keywords", LISTED_WORDS, *recipe.model.needs}).read(PARTS)
     health, labels = KeywordHealth(dataset), dataset.labels
     strays = Table("Labels that name no concept", ["label"], [[stray] for stray in labels.strays])
     return Findings(

@@ -81,7 +81,7 @@ class Rounds:
         views: dict[frozenset[str], Training] = {}
         played = Round(len(train), test, [], [])
         for place, pair in enumerate(recipe.pairs):
-            needs = frozenset(pair.model.needs) - {"labels", "none"}
+            needs = frozenset(pair.model.needs) - {"labels"}
             if needs not in trainers:
                 trainers[needs] = Trainer(self.project, self.dataset, train, unlabelled, needs)
             trainer = trainers[needs]

@@ -35,6 +35,10 @@ class Features:
     """Documents by character n-grams: how often each occurs."""
     opening: Sparse = None
     """The same for the start of each document, where its title usually is."""
+    scattered: Sparse = None
+    """Documents by keywords: of its words that occur, the share that lie far from the others."""
+    pairs: Sparse = None
+    """Documents by words and pairs of words, with stop words and numbers: how often each occurs."""
     added: Mapping[str, Block] = field(default_factory=dict)
     """By name, the blocks of the recipe's `features`, and any other that the model named."""
     blank: Array | None = None
@@ -61,8 +65,25 @@ class Features:
         return row_sizes(self.terms)
 
     @property
+    def known_share(self) -> Array:
+        """Of each document's terms, the share that is in the vocabulary."""
+        totals = np.append(0, self.terms.data.cumsum())[self.terms.indptr]
+        known = totals[1:] - totals[:-1]
+        return known / np.maximum(known + self.unknown, 1)
+
+    @property
     def empty(self) -> Array:
-        """Which documents offer nothing to go by."""
+        """Which documents offer nothing to go by, in any block."""
+        empty = self.without_terms
+        if self.characters is not None:  # They tell of an unknown word, and not of a sign.
+            empty &= (row_sizes(self.characters) == 0) | (self.unknown == 0)
+        if self.pairs is not None:
+            empty &= row_sizes(self.pairs) == 0
+        return empty
+
+    @property
+    def without_terms(self) -> Array:
+        """Which have no known term or keyword, and nothing in an added block."""
         empty = self.lengths == 0
         if self.keywords is not None:
             empty &= row_sizes(self.keywords) == 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
+from zlib import crc32
 
 import numpy as np
 
@@ -20,8 +21,8 @@ shelf = Lazy("textmine.features.shelf")
 
 BUCKETS = 1 << 21
 _MOST_COLUMNS = 300_000
-_ENOUGH_DOCUMENTS = 200
-"""With this many documents, an n-gram that only one has is left out."""
+_PAIRED_WORDS = 60
+"""Small words decide a review or a request, which are about this long, and not an article."""
 _SPACED_SIZES, _UNSPACED_SIZES = np.array([4]), np.array([1, 2])
 
 
@@ -45,9 +46,9 @@ class Characters(Featurizer):
 
     def learn(self, pile: Shelf, rows: Array) -> None:
         documents = pile.totals(rows, BUCKETS)[0]
-        floor = 1 if len(rows) >= _ENOUGH_DOCUMENTS else 0
+        floor = 0
         if len(seen := documents[documents > 0]) > _MOST_COLUMNS:
-            floor = max(floor, np.partition(seen, -_MOST_COLUMNS)[-_MOST_COLUMNS])
+            floor = np.partition(seen, -_MOST_COLUMNS)[-_MOST_COLUMNS]
         self.buckets_ = np.flatnonzero(documents > floor).astype(np.int32)
 
     def piled_blocks(self, pile: Shelf, rows: Array) -> dict[str, Block]:
@@ -58,12 +59,14 @@ class Characters(Featurizer):
 
     def _count(self, documents: Documents, columns: Array, width: int) -> Sparse:
         """Documents by the `columns` that their n-grams' hashes have."""
+        return counting.tally(*self._hashes(documents), columns, width)[0]
+
+    def _hashes(self, documents: Documents) -> tuple[Array, Array]:
+        """Of each n-gram, and where each document's start."""
         tokens, spaced = documents.tokens, documents.tokenizer.spaced
         sizes = _SPACED_SIZES if spaced else _UNSPACED_SIZES
-        hashes, bounds = kernels.grams(
-            tokens.codes, tokens.offsets, _lower_case(), sizes, self.reach[spaced], BUCKETS
-        )
-        return counting.tally(hashes, bounds, columns, width)[0]
+        reach = self.reach[spaced]
+        return kernels.grams(tokens.codes, tokens.offsets, _lower_case(), sizes, reach, BUCKETS)
 
     @cached_property
     def _columns(self) -> Array:
@@ -77,6 +80,22 @@ class Opening(Characters):
 
     name = "opening"
     reach = {True: 100, False: 33}
+
+
+class Pairs(Characters):
+    """Each document's first words and pairs of words, with function words, numbers and emoji."""
+
+    name = "pairs"
+
+    def _hashes(self, documents: Documents) -> tuple[Array, Array]:
+        tokens = documents.tokens
+
+        def checksums(new: slice) -> Array:
+            terms = (term.encode(errors="surrogatepass") for term in tokens.lexicon.terms[new])
+            return np.fromiter(map(crc32, terms), np.uint32)
+
+        words = tokens.lexicon.derive(Pairs, checksums)
+        return kernels.pairs(tokens.ids, tokens.bounds, words, _PAIRED_WORDS, BUCKETS)
 
 
 @cache

@@ -8,15 +8,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import count, islice
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array, Sparse, sparse
+from ..text.tokens import NEGATED, Tokens
 from . import kernels
-
-if TYPE_CHECKING:
-    from ..text.tokens import Tokens
 
 _MARSHAL_VERSION = 2
 """The last that does not look for repeated objects, which distinct terms never are."""
@@ -37,15 +35,26 @@ def count_terms(
         stop = np.frombuffer(bytes(lexicon.stop[new]), bool)
         return np.where(stop, kernels.IGNORED, term_columns)
 
-    return tally(tokens.ids, tokens.bounds, lexicon.derive(owner, places), width)
+    keys, unknown = kernels.cells(tokens.ids, tokens.bounds, lexicon.derive(owner, places))
+    if len(negated := tokens.negated):
+        twins = [NEGATED + lexicon.terms[entry] for entry in tokens.ids[negated].tolist()]
+        twin_columns = np.fromiter(columns(twins), np.int32)
+        bounds = negated.searchsorted(tokens.bounds)
+        twin_keys, _ = kernels.cells(np.arange(len(twins), dtype=np.int32), bounds, twin_columns)
+        keys = np.append(keys, twin_keys)
+    return _counted(keys, len(tokens), width), unknown
 
 
 def tally(ids: Array, bounds: Array, columns: Array, width: int) -> tuple[Sparse, Array]:
     """Count the ids between each pair of bounds by their columns, and those that have none."""
     keys, unknown = kernels.cells(ids, bounds, columns)
+    return _counted(keys, len(bounds) - 1, width), unknown
+
+
+def _counted(keys: Array, rows: int, width: int) -> Sparse:
     keys.sort()
-    data, indices, indptr = kernels.tally(keys, len(bounds) - 1)
-    return sparse(data, indices, indptr, width), unknown
+    data, indices, indptr = kernels.tally(keys, rows)
+    return sparse(data, indices, indptr, width)
 
 
 class TermCounter:

@@ -15,7 +15,7 @@ from ..base.lazy import Lazy
 from ..corpus.documents import Batch
 from ..corpus.layout import Rows, cell_text
 from .blocks import OWN_BLOCKS, Block, Features
-from .characters import Characters, Opening
+from .characters import Characters, Opening, Pairs
 from .columns import OtherColumns
 from .featurizer import Documents, Featurizer
 from .matches import KeywordMatches
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 shelf = Lazy("textmine.features.shelf")
 
-BUNDLED = Terms, Characters, Opening, KeywordMatches, OtherColumns
+BUNDLED = Terms, Characters, Opening, Pairs, KeywordMatches, OtherColumns
 """The core's own, since it and most models read their blocks by name."""
 
 

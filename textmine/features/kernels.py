@@ -164,3 +164,22 @@ def grams(
                 count += size > 1 or text[start] != _SPACE
         bounds[row + 1] = count
     return ids[:count], bounds
+
+
+@kernel()
+def pairs(ids: Array, bounds: Array, words: Array, most: int, buckets: int) -> tuple[Array, Array]:
+    """The hash of each of the first tokens, and of it with the one before or with the start."""
+    hashes = np.empty(2 * len(ids), np.int32)
+    starts = np.zeros(len(bounds), np.int64)
+    count = 0
+    for row in range(len(bounds) - 1):
+        before = np.uint64(1)
+        for i in range(bounds[row], min(bounds[row + 1], bounds[row] + most)):
+            word = np.uint64(words[ids[i]])
+            for key in (word, before << np.uint64(32) | word):
+                mixed = (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+                hashes[count] = mixed >> np.uint64(40) & np.uint64(buckets - 1)
+                count += 1
+            before = word
+        starts[row + 1] = count
+    return hashes[:count], starts

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..base.options import Options, option
-from ..taxonomy.taxonomy import Keyword
+from ..taxonomy.taxonomy import Keyword, Syntax
+from .syntax import parse
 
 if TYPE_CHECKING:
     from ..text.tokenizer import Tokenizer
@@ -25,6 +26,7 @@ _ABBREVIATION = re.compile(
     r"|inc|corp|co|ltd|vs|art|(?-i:On))$",
     re.I,
 )
+_LONGEST_ABBREVIATION = 12
 
 
 class Focus(Options):
@@ -34,6 +36,7 @@ class Focus(Options):
     neighbours: int = option(
         2, "The sentences kept on each side of a mention, within its paragraph.", ge=0
     )
+    stems: bool = option(False, "Match every word with a keyword's stem, and read no query.")
 
     @classmethod
     def expand(cls, value: Any) -> Any:
@@ -42,6 +45,12 @@ class Focus(Options):
     def check(self) -> None:
         if not self.keywords or not all(re.search(r"\w", keyword) for keyword in self.keywords):
             raise ValueError("give the subject's names, as in `focus: [Alitalia, ITA Airways]`.")
+        for keyword in self.keywords:
+            parse(keyword, self.syntax)
+
+    @property
+    def syntax(self) -> Syntax:
+        return "stem" if self.stems else "keyword"
 
 
 class Passages:
@@ -51,15 +60,16 @@ class Passages:
         from .matcher import Matcher
 
         self._neighbours, self._tokenizer = focus.neighbours, tokenizer
-        self._matcher = Matcher([Keyword(k, 0, 0) for k in focus.keywords], [], 1, tokenizer)
+        keywords = [Keyword(text, 0, 0, focus.syntax) for text in focus.keywords]
+        self._matcher = Matcher(keywords, [], 1, tokenizer)
 
     def spans(self, texts: Sequence[str]) -> list[list[Span]]:
         """The passages of each text, in order. One that never mentions the subject has none."""
         tokens = self._tokenizer.tokenize(texts)
         matches = self._matcher.find(tokens)
-        offsets, mentions = tokens.offsets[matches.rows], defaultdict(list)
-        places = matches.rows, matches.starts - offsets, matches.ends - offsets
-        for row, start, end in zip(*(array.tolist() for array in places), strict=True):
+        starts, ends = tokens.in_text(matches.rows, matches.starts, matches.ends)
+        mentions = defaultdict(list)
+        for row, start, end in zip(matches.rows.tolist(), starts, ends, strict=True):
             mentions[row].append((start, end))
         return [
             self._around(text, mentions[row]) if row in mentions else []
@@ -95,10 +105,10 @@ def sentences(text: str) -> tuple[list[int], list[int]]:
     """
     starts, paragraphs = [0], [0]
     for end in _END.finditer(text):
-        sign, gap, following = end[1], end[2], text[end.end() : end.end() + 1]
-        abbreviated = sign == "." and _ABBREVIATION.search(
-            text, max(end.start() - 12, 0), end.start()
-        )
+        sign, gap = end.groups()
+        following = text[end.end() : end.end() + 1]
+        word_start = max(end.start() - _LONGEST_ABBREVIATION, 0)
+        abbreviated = sign == "." and _ABBREVIATION.search(text, word_start, end.start())
         if "\n" not in gap:
             ends = not (abbreviated or (following.islower() and sign[0] in ".!?…"))
         else:

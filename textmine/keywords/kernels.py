@@ -7,6 +7,10 @@ from ..base.compiled import kernel
 
 NONE, SKIP = -1, -2
 OPENINGS = 256
+PARTIAL = 0.25
+"""The weight of a match that lies inside a longer word, or inside a longer keyword's match."""
+_CAPITAL = 2
+"""As in `characters.cases`."""
 _NEWLINE = ord("\n")
 
 
@@ -77,3 +81,11 @@ def pauses(codes: Array, starts: Array, ends: Array, signs: Array) -> Array:
             counts[i] += codes[j] < len(signs) and signs[codes[j]]
         counts[i] += line_feeds > 1
     return counts
+
+
+@kernel()
+def has_capital(codes: Array, cases: Array) -> bool:
+    for code in codes:  # noqa: SIM110  (numba has no generators)
+        if code < len(cases) and cases[code] == _CAPITAL:
+            return True
+    return False

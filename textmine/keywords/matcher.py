@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array, Sparse, indicator, sparse
-from .alphabets import PARTIAL, Characters, Words
-from .kernels import OPENINGS, SKIP, walk
-from .syntax import parse
+from ..base.errors import TextmineError
+from ..taxonomy.taxonomy import Keyword
+from .characters import Characters
+from .kernels import PARTIAL
+from .queries import Occurrence, support
+from .syntax import Pattern, Query, parse, patterns_of
+from .trie import Trie
+from .words import Words
 
 if TYPE_CHECKING:
-    from ..taxonomy.taxonomy import Keyword
     from ..text.tokenizer import Tokenizer
     from ..text.tokens import Tokens
 
@@ -28,6 +31,9 @@ class Matches(NamedTuple):
     starts: Array
     ends: Array
     weights: Array
+
+    def only(self, which: Array) -> Matches:
+        return Matches(*(column[which] for column in self))
 
 
 class Matcher:
@@ -43,111 +49,118 @@ class Matcher:
         concepts: int,
         tokenizer: Tokenizer,
     ) -> None:
-        parsed = [parse(text) for text, _, _ in (*keywords, *excludes)]
-        self._alphabet = (Words if tokenizer.spaced else Characters)(parsed, tokenizer)
-        alike: dict[object, int] = {}
-        self.patterns = [
-            alike.setdefault((sequence, pattern.exact and pattern.text, pattern.prefix), i)
-            for i, (sequence, pattern) in enumerate(
-                zip(self._alphabet.sequences, parsed, strict=True)
-            )
+        keywords, excludes = ([Keyword(*each) for each in some] for some in (keywords, excludes))
+        try:
+            parsed = [parse(each.text, each.syntax) for each in (*keywords, *excludes)]
+        except ValueError as error:
+            raise TextmineError(f"A keyword is wrong: {error}") from None
+        queries = {i: node for i, node in enumerate(parsed) if isinstance(node, Query)}
+        terms = list(dict.fromkeys(p for query in queries.values() for p in patterns_of(query)))
+        # A query has a number but no pattern of its own. Its terms come after all the keywords.
+        patterns = [node if isinstance(node, Pattern) else Pattern("") for node in parsed] + terms
+        self._alphabet = (Words if tokenizer.spaced else Characters)(patterns, tokenizer)
+        alike: dict[Hashable, int] = {}
+        firsts = [
+            alike.setdefault(queries.get(i) or self._alphabet.identity(i), i)
+            for i in range(len(patterns))
         ]
+        self.patterns = firsts[: len(parsed)]
         """For each keyword, then each exclusion, the first one that matches alike."""
-        self._build_trie(list(alike.values()))
-
-        firsts: dict[tuple[int, int], int] = {}
-        columns: list[list[int]] = [[] for _ in parsed]
-        by_source = defaultdict(list)
-        for i, (_, concept, source) in enumerate(keywords):
-            if firsts.setdefault((self.patterns[i], concept), i) == i:
-                columns[self.patterns[i]].append(i)
-                by_source[source].append(i)
-                if source != concept:
-                    by_source[concept].append(i)
-        silenced: list[list[int]] = [[] for _ in parsed]
-        barred: list[list[int]] = [[] for _ in parsed]
-        for pattern, (_, concept, source) in zip(
-            self.patterns[len(keywords) :], excludes, strict=True
-        ):
-            silenced[pattern] += by_source[source]
-            barred[pattern] += [concept] * (source == concept)
-        self.counted = np.array(sorted(firsts.values()), np.int64)
-        """The keywords that have a column of matches: all but a concept's repeated ones."""
-        self._columns = indicator(columns, len(keywords)).astype(np.float32)
-        self._silenced, self._barred = (
-            indicator(silenced, len(keywords)),
-            indicator(barred, concepts),
-        )
+        self._term_numbers = dict(zip(terms, firsts[len(parsed) :], strict=True))
+        self._queries = {i: query for i, query in queries.items() if firsts[i] == i}
+        sequences = self._alphabet.sequences
+        self._trie = Trie({i: sequences[i] for i in alike.values()}, self._alphabet.size)
+        self.unreadable = [
+            i
+            for i, node in enumerate(parsed[: len(keywords)])
+            if isinstance(node, Pattern) and not sequences[i] and not self._alphabet.searches(i)
+        ]
+        """The keywords that have no word to look for."""
+        self._assign_columns(keywords, excludes, concepts)
 
     def find(self, tokens: Tokens) -> Matches:
-        items, symbols = self._alphabet.read(tokens)
-        found = np.empty((len(items) // 8 + 16, 3), np.int32)
-        while (
-            count := walk(
-                items, symbols, self._roots, self._openings, self._trie, self._final, found
+        """In the order of the text."""
+        first, last, patterns = self._trie.find(*self._alphabet.read(tokens))
+        if unlisted := self._alphabet.unlisted(tokens):
+            first, last, patterns = np.hstack(
+                [[first, last, patterns], np.array(unlisted, np.int32).T]
             )
-        ) > len(found):
-            found = np.empty((count, 3), np.int32)
-        # Patterns that differ only in their quotation marks or asterisk end at the same node.
-        ending = self._ending[found[:count, 2]]
-        match, place = np.nonzero(ending >= 0)
-        first, last, patterns = found[match, 0], found[match, 1], ending[match, place]
         starts, ends, weights = self._alphabet.judge(tokens, first, last, patterns)
         rows = tokens.offsets.searchsorted(starts, "right") - 1
-        kept = np.flatnonzero((weights > 0) & (ends < tokens.offsets[rows + 1]))
-        kept = kept[np.lexsort((-ends[kept], starts[kept]))]
-        matches = Matches(rows[kept], patterns[kept], starts[kept], ends[kept], weights[kept])
-        # In this order, a match lies inside another if an earlier, different span reaches as far.
-        new = np.ones(len(kept), bool)
-        new[1:] = (matches.starts[1:] != matches.starts[:-1]) | (
-            matches.ends[1:] != matches.ends[:-1]
-        )
-        span_ends = matches.ends[new]
-        inside = span_ends <= np.maximum.accumulate(np.append(-1, span_ends))[:-1]
-        matches.weights[inside[np.cumsum(new) - 1]] = PARTIAL
+        matches = Matches(rows, patterns, starts, ends, weights)
+        matches = matches.only((weights > 0) & (ends < tokens.offsets[rows + 1]))
+        if self._queries:
+            matches = self._with_queries(matches, tokens)
+        matches = matches.only(np.lexsort((-matches.ends, matches.starts)))
+        matches.weights[_inside_another(matches)] = PARTIAL
         return matches
 
-    def count(self, tokens: Tokens) -> tuple[Sparse, Sparse]:
+    def count(self, tokens: Tokens, matches: Matches | None = None) -> tuple[Sparse, Sparse]:
         """Documents by keywords, the matches' weight; documents by concepts, those excluded."""
-        matches = self.find(tokens)
+        matches = self.find(tokens) if matches is None else matches
         bounds = matches.rows.searchsorted(np.arange(len(tokens) + 1)).astype(np.int32)
-        found = sparse(matches.weights, matches.patterns, bounds, len(self.patterns))
-        counts = found @ self._columns
-        excluded = (
-            found @ self._barred
-            if self._barred.nnz
-            else sparse(found.data[:0], bounds[:0], bounds * 0, self._barred.shape[1])
-        )
+        by_pattern = sparse(matches.weights, matches.patterns, bounds, len(self.patterns))
+        counts = by_pattern @ self._columns
+        if self._barred.nnz:
+            excluded = by_pattern @ self._barred
+        else:  # Quicker than a product, for one short text.
+            excluded = sparse(matches.weights[:0], bounds[:0], bounds * 0, self._barred.shape[1])
         if self._silenced.nnz:
-            counts -= counts * (found @ self._silenced).sign()
+            counts -= counts * (by_pattern @ self._silenced).sign()
             counts.eliminate_zeros()
         counts.sort_indices()
         excluded.data = excluded.data > 0
         return counts, excluded
 
-    def _build_trie(self, patterns: list[int]) -> None:
-        nodes: list[dict[int, int]] = [{}]
-        ending = defaultdict(list)
-        for pattern in patterns:
-            node = 0
-            for symbol in self._alphabet.sequences[pattern]:
-                node = nodes[node].setdefault(symbol, len(nodes))
-                if node == len(nodes):
-                    nodes.append({})
-            ending[node].append(pattern)
-        self._roots = np.zeros(self._alphabet.size, np.int32)
-        self._roots[list(nodes[0])] = list(nodes[0].values())
-        self._openings = np.zeros((self._alphabet.size - SKIP, OPENINGS), bool)
-        for symbol, node in nodes[0].items():
-            following = [(s - SKIP) % OPENINGS for s in (SKIP, *nodes[node])]
-            self._openings[symbol - SKIP, slice(None) if node in ending else following] = True
-        edges = np.array(
-            list(chain.from_iterable(sorted(n.items()) for n in nodes)), np.int32
-        ).reshape(-1, 2)
-        self._trie = np.cumsum([0, *map(len, nodes)]), edges[:, 0].copy(), edges[:, 1].copy()
-        self._ending = np.full(
-            (len(nodes), max(map(len, ending.values()), default=1)), -1, np.int32
-        )
-        for node, alike in ending.items():
-            self._ending[node, : len(alike)] = alike
-        self._final = self._ending[:, 0] >= 0
+    def _assign_columns(
+        self, keywords: Sequence[Keyword], excludes: Sequence[Keyword], concepts: int
+    ) -> None:
+        """What a match of each pattern counts for, silences, and rules out."""
+        columns, silenced, barred = ([[] for _ in self.patterns] for _ in range(3))  # type: ignore[var-annotated]
+        firsts: dict[tuple[int, int], int] = {}
+        by_source = defaultdict(list)
+        for i, keyword in enumerate(keywords):
+            if firsts.setdefault((self.patterns[i], keyword.concept), i) == i:
+                columns[self.patterns[i]].append(i)
+                for source in {keyword.source, keyword.concept}:
+                    by_source[source].append(i)
+        for pattern, exclusion in zip(self.patterns[len(keywords) :], excludes, strict=True):
+            silenced[pattern] += by_source[exclusion.source]
+            if exclusion.source == exclusion.concept:
+                barred[pattern].append(exclusion.concept)
+        self.counted = sorted(firsts.values())
+        """The keywords that have a column of matches: all but a concept's repeated ones."""
+        self._columns = indicator(columns, len(keywords)).astype(np.float32)
+        self._silenced = indicator(silenced, len(keywords))
+        self._barred = indicator(barred, concepts)
+
+    def _with_queries(self, matches: Matches, tokens: Tokens) -> Matches:
+        """A query that holds has the matches of the terms that bear it out."""
+        first_words = tokens.ends.searchsorted(matches.starts, "right").tolist()
+        last_words = (tokens.starts.searchsorted(matches.ends) - 1).tolist()
+        rows, patterns = matches.rows.tolist(), matches.patterns.tolist()
+        by_pattern: dict[int, dict[int, list[Occurrence]]] = {
+            number: defaultdict(list) for number in self._term_numbers.values()
+        }
+        for i in np.flatnonzero(np.isin(matches.patterns, list(by_pattern))).tolist():
+            by_pattern[patterns[i]][rows[i]].append(Occurrence(first_words[i], last_words[i], i))
+        by_term = {term: by_pattern[number] for term, number in self._term_numbers.items()}
+        kept = np.flatnonzero(matches.patterns < len(self.patterns)).tolist()
+        numbers = matches.patterns[kept].tolist()
+        for number, query in self._queries.items():
+            for row in set().union(*(by_term[term] for term in patterns_of(query))):
+                bearing = support(query, lambda term, row=row: by_term[term].get(row, ()))  # type: ignore[misc]
+                places = {occurrence.match for occurrence in bearing}
+                kept += places
+                numbers += [number] * len(places)
+        return matches.only(np.array(kept, int))._replace(patterns=np.array(numbers, np.int32))
+
+
+def _inside_another(matches: Matches) -> Array:
+    """In their order, a match lies inside another if an earlier, different span reaches as far."""
+    starts, ends = matches.starts, matches.ends
+    new_span = np.ones(len(starts), bool)
+    new_span[1:] = (starts[1:] != starts[:-1]) | (ends[1:] != ends[:-1])
+    span_ends = ends[new_span]
+    inside = span_ends <= np.maximum.accumulate(np.append(-1, span_ends))[:-1]
+    return inside[np.cumsum(new_span) - 1]

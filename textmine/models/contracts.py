@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 NEEDS = {
     "features": "The blocks of the recipe's `features`, in `Features.added`.",
+    "scattered": "With `keywords`: the block that tells how far apart a keyword's words lie.",
     "unlabelled": "The documents without a label.",
-    "none": "The documents labelled (none).",
+    "none": "The documents labelled (none) as such, and it may score none in one more column.",
     "labels": "It cannot do without labelled documents.",
     "ontology": "It cannot do without an ontology.",
 }
@@ -99,6 +100,24 @@ class Suggests(Protocol):
 
     def suggested_keywords(self) -> Sequence[list[str]]:
         """Words for each label, best first."""
+
+
+class Topic(NamedTuple):
+    words: list[str]
+    """Those that tell it from the rest, best first."""
+    share: float
+    """Of the training documents."""
+
+
+@runtime_checkable
+class OtherTopics(Protocol):
+    """The capability of a model that finds what an archive holds beside its concepts."""
+
+    def other_topics(self) -> Sequence[Topic]:
+        """The largest first."""
+
+    def other_topic_shares(self, features: Features) -> Array:
+        """Documents by those topics: the probability of each, if it is none of the concepts."""
 
 
 class Classifier(Component):

@@ -22,6 +22,7 @@ class Pair(Component):
     """A model and the classifier that scores with it. A recipe may give just the model."""
 
     name = "pair"
+    state_version = 2
 
     model: Model = option(None, "What learns from the documents.")
     classifier: Classifier = option(
@@ -34,6 +35,12 @@ class Pair(Component):
     """The labels that the model was given: those with a document, or with a keyword that it reads.
     """
     width_: int
+    none_is_label_: bool
+    """Whether the model was taught (none) as one more label, as it has no way of its own."""
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        state["none_is_label_"] = False
 
     @classmethod
     def expand(cls, value: Any) -> Any:
@@ -55,6 +62,7 @@ class Pair(Component):
         """A trained copy. `like` lends an equal model that was fitted to the same training."""
         pair = Pair(model=self.model, classifier=self.classifier)
         pair.width_ = training.labels.shape[1]
+        pair.none_is_label_ = "none" not in self.model.needs and bool(training.none.any())
         if like is None:
             pair.taught_ = self._taught(training)
             pair.model_ = deepcopy(self.model)
@@ -71,6 +79,8 @@ class Pair(Component):
         if len(self.taught_) < self.width_:
             mapping = indicator(self.taught_[:, None].tolist(), self.width_).T.tocsr()
             training = training.relabel(mapping, [training.label_ids[k] for k in self.taught_])
+        if self.none_is_label_:
+            training = training.with_none_as_label()
         used = training.labelled
         if "none" in self.model.needs:
             used = used | training.none
@@ -79,7 +89,7 @@ class Pair(Component):
         return training if used.all() else training.rows(np.flatnonzero(used))
 
     def held_out_scores(self, training: Training) -> Array:
-        """The rows of `training.folds` by labels. To the fits, those documents are unlabelled."""
+        """`judge` for the rows of `training.folds`, by fits to which those are unlabelled."""
         if isinstance(model := getattr(self, "model_", None), HeldOut):
             return self.widen(model.held_out_scores())
         folds, key = training.folds, identity(self.model)
@@ -90,31 +100,48 @@ class Pair(Component):
             fits.append(self.fitted(training.hiding(part), lender))
         folds.fits = {key: fits}
         held_out = zip(fits, folds.parts, strict=True)
-        return np.vstack([fit.score(training.features[part]) for fit, part in held_out])
+        scores = [fit.judge(training.features[part]) for fit, part in held_out]
+        if len({each.shape[1] for each in scores}) > 1:
+            scores = [self.with_none(each, len(training.label_ids)) for each in scores]
+        return np.vstack(scores)
 
     def score(self, features: Features) -> Array:
         """Documents by labels, on `scale`. A label that was not taught cannot be given."""
+        return self.judge(features)[:, : self.width_]
+
+    def judge(self, features: Features) -> Array:
+        """The same and, if the model can tell, one more column: the score of none."""
         given: Any = self.classifier_.score(self.model_, features)
         scores = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
         scores = np.ascontiguousarray(scores, np.result_type(scores, np.float32))
-        if scores.shape != (len(features), len(self.taught_)):
-            raise ValueError(
-                f"the model {self.model_.name} gave scores of shape {scores.shape} for "
-                f"{len(features)} documents and {len(self.taught_)} labels"
-            )
+        documents, labels = len(features), len(self.taught_)
+        if scores.shape != (documents, labels):
+            tells_none = self.none_is_label_ or "none" in self.model_.needs
+            if not (tells_none and scores.shape == (documents, labels + 1)):
+                raise ValueError(
+                    f"the model {self.model_.name} gave scores of shape {scores.shape} for "
+                    f"{documents} documents and {labels} labels"
+                )
         return self.widen(scores)
 
     def widen(self, scores: Array) -> Array:
-        """Scores for the labels that were taught, as scores for all."""
-        if len(self.taught_) == self.width_:
+        """Scores for the labels that were taught, and perhaps for none, as scores for all."""
+        taught = len(self.taught_)
+        if taught == self.width_:
             return scores
         every = np.full((len(scores), self.width_), self.lowest)
-        every[:, self.taught_] = scores
-        return every
+        every[:, self.taught_] = scores[:, :taught]
+        return np.hstack([every, scores[:, taught:]])
+
+    def with_none(self, scores: Array, width: int) -> Array:
+        """What `judge` gave for `width` labels, with a column for none even if it cannot tell."""
+        if scores.shape[1] > width:
+            return scores
+        return np.hstack([scores, np.full((len(scores), 1), self.lowest, scores.dtype)])
 
     def confidence(self, features: Features) -> Array:
         """The scores, between 0 and 1."""
-        return confidence(self.score(features), self.scale)
+        return confidence(self.judge(features), self.scale)[:, : self.width_]
 
     @property
     def lowest(self) -> float:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ..base.arrays import Array, Sparse, row_sizes
+from ..base.arrays import Array, Sparse, document_counts, row_sizes, with_data
+from ..corpus.labels import NONE
 from .folds import Folds
 
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ class Training:
     keyword_labels: Sparse = None
     """Keywords by labels: 1 where the keyword stands for the label."""
     keyword_terms: Sparse = None
-    """Keywords by terms: the words of each keyword that is neither quoted nor a prefix."""
+    """Keywords by terms: the words of each keyword that is not quoted, wild or a query."""
     digests: Array | None = None
-    """Equal for documents whose text is the same."""
+    """Equal for documents whose text is the same, or nearly."""
     spell: Callable[[str], str] = str
     """A readable word for a term that is a stem."""
     none: Array = None  # type: ignore[assignment]
@@ -118,6 +119,18 @@ class Training:
             memory={},
         )
 
+    def as_new(self, rows: Array) -> Features:
+        """Some documents as new text would be: a term that no other document has is unknown."""
+        (documents,) = self.summed(_document_counts)
+        features = self.features[rows]
+        terms = with_data(
+            features.terms, features.terms.data * (documents > 1)[features.terms.indices]
+        )
+        terms = terms.copy()
+        terms.eliminate_zeros()
+        unknown = features.unknown + features.terms.sum(axis=1) - terms.sum(axis=1)
+        return replace(features, terms=terms, unknown=unknown)
+
     def hiding(self, rows: Array) -> Training:
         """The same, with some of the documents unlabelled."""
         labels, none = self.labels.copy(), self.none.copy()
@@ -125,6 +138,24 @@ class Training:
         labels.eliminate_zeros()
         none[rows] = False
         return replace(self, labels=labels, none=none)
+
+    def with_none_as_label(self) -> Training:
+        """The same, with (none) as the last label."""
+        from scipy.sparse import csr_array, hstack
+
+        def widened(matrix: Sparse, column: Array) -> Sparse:
+            return hstack([matrix, csr_array(column[:, None], dtype=matrix.dtype)], format="csr")
+
+        keywords = self.keyword_labels
+        return replace(
+            self,
+            labels=widened(self.labels, self.none),
+            label_ids=[*self.label_ids, NONE],
+            keyword_labels=None
+            if keywords is None
+            else widened(keywords, np.zeros(keywords.shape[0])),
+            none=np.zeros_like(self.none),
+        )
 
     def relabel(self, mapping: Sparse, label_ids: Sequence[str]) -> Training:
         """The same, with other labels. `mapping` is the present labels by the new ones."""
@@ -146,3 +177,7 @@ class Training:
 
 def _entries(terms: Sparse, labels: Sparse) -> tuple[int]:
     return (row_sizes(terms)[row_sizes(labels) > 0].sum(),)
+
+
+def _document_counts(terms: Sparse, labels: Sparse) -> tuple[Array]:
+    return (document_counts(terms),)

@@ -81,6 +81,7 @@ def explain(
     }
     if isinstance(model := scorer.pair_.model_, Mixtures):
         theta = scorer.pair_.widen(model.mixtures(scorer.features(document)))[0]
+        theta = theta[: len(scorer.labels_)]
         best = [k for k in np.argsort(-theta, kind="stable")[:_MIXTURE_LABELS] if theta[k] > 0]
         explanation["mixture"] = {scorer.labels_[k]: round(float(theta[k]), _DIGITS) for k in best}
     return explanation
@@ -125,7 +126,9 @@ def _word_spans(scorer: Scorer, document: Documents) -> list[list[Span]]:
     in_keyword = np.zeros(len(document.texts[0]) + 1, bool)
     if keywords := scorer.featurizers_.keywords:
         matches = keywords.matcher(scorer.tokenizer_).find(document.tokens)
-        for start, end in zip(matches.starts.tolist(), matches.ends.tolist(), strict=True):
+        for start, end in zip(
+            *document.tokens.in_text(0, matches.starts, matches.ends), strict=True
+        ):
             in_keyword[start:end] = True
     places = defaultdict(list)
     for token in document.tokens.document(0):

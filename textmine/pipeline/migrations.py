@@ -24,8 +24,17 @@ def _from_format_1(manifest: Node) -> None:
     for name, grams in state.pop("characters_").items():
         members[name] = _featurizer(name, grams["state"])
     if matching := state.pop("keywords_"):
-        renamed = {f"{name}_": value for name, value in matching.items()}
-        members["keywords"] = _featurizer("keywords", renamed)
+        by_stem = {
+            f"{name}_": [[*keyword, "stem"] for keyword in matching[name]]
+            for name in ("keywords", "excludes")
+        }
+        others = {"concepts_": matching["concepts"], "scattered_": False}
+        members["keywords"] = _featurizer("keywords", by_stem | others)
+    # Its terms and its keywords stay those that it was trained with.
+    for option in ("negation", "emoji", "repair"):
+        state["tokenizer_"]["options"].setdefault(option, False)
+    if focus := manifest["recipe"].get("focus"):
+        focus["stems"] = True
     state["featurizers_"] = {
         "$": "part",
         "name": "featurizers",

@@ -149,7 +149,7 @@ class Pipeline(Scorer):
         with suppress(UnreadableDocument):  # A featurizer may refuse the sample's empty cells.
             features = self.features(self.read(self.sample))
             scores = self.scores(features)
-            self.decision_.rank(scores, self.pair_.scale, features)
+            self.decision_.rank(scores, self.pair_, features)
             return scores
         return np.empty(0)
 

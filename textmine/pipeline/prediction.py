@@ -12,7 +12,7 @@ from ..base.arrays import Sparse
 from ..corpus.documents import Batch
 from ..corpus.layout import Row
 from ..corpus.writers import free_name
-from ..decision.rules import Ranking
+from ..decision.rules import Objection, Ranking
 from ..features.blocks import Features
 from .explanation import explain, in_markup, markup_of
 from .scorer import Scorer
@@ -27,6 +27,9 @@ class Silence(Enum):
     EMPTY = "The text is empty."
     UNMENTIONED = "The text never mentions the focus."
     BELOW_THRESHOLD = "No label reached the threshold."
+    OTHER_SUBJECT = "The text is about something other than the concepts."
+    UNFAMILIAR = "The text is unlike the labelled documents."
+    NEVER = "The best label is one that is never given."
     EXCLUDED = "An exclusion rules out the concept."
     TOO_FAR = "The text is not close enough to any label."
     NO_KEYWORD = "No keyword occurs in the text."
@@ -119,6 +122,8 @@ def _silence(text: str, read: str, features: Features, ranking: Ranking, row: in
         return Silence.EMPTY
     if not read:
         return Silence.UNMENTIONED
+    if objection := ranking.objections[row]:
+        return Silence[Objection(objection).name]
     if ranking.labels[row, 0] >= 0:
         return Silence.BELOW_THRESHOLD
     if has(features.excluded):

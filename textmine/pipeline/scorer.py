@@ -63,8 +63,8 @@ class Scorer:
         return self.featurizers_.features(documents)
 
     def scores(self, features: Features) -> Array:
-        """Documents by labels, on the pair's scale, before any calibration."""
-        scores = self.pair_.score(features)
+        """Documents by labels and perhaps none, on the pair's scale, before any calibration."""
+        scores = self.pair_.judge(features)
         if features.excluded is not None and features.excluded.nnz:
             scores[features.excluded.nonzero()] = self.pair_.lowest
         return scores
@@ -73,7 +73,7 @@ class Scorer:
         """Score and decide, a slice at a time."""
         rows = max(1, min(_SCORED_ROWS, _SCORED_CELLS // len(self.labels_)))
         if len(features) <= rows:
-            return self.decision_.rank(self.scores(features), self.pair_.scale, features, depth)
+            return self.decision_.rank(self.scores(features), self.pair_, features, depth)
 
         def rank_slice(start: int) -> Ranking:
             return self.rank(features[start : start + rows], depth)

@@ -168,7 +168,7 @@ def _add_concept(taxonomy: Taxonomy, concept: str, name: str, parent: int | None
     taxonomy.related.append([])
     taxonomy.notations.append("")
     taxonomy.definitions.append("")
-    taxonomy.keywords.append(Keyword(name, place, place))
+    taxonomy.keywords.append(Keyword(name, place, place, "label"))
     taxonomy.aliases |= {concept: [place], label_key(concept): [place]}
     return place
 

@@ -15,7 +15,9 @@ from ..corpus.corpus import Corpus
 from ..corpus.layout import Layout, Row
 from ..corpus.reader import Input, reader_for
 from ..corpus.sources import Source, find_sources
+from ..features.featurizer import Featurizer
 from ..features.featurizers import Featurizers
+from ..features.matches import LISTED_WORDS, KeywordMatches
 from ..features.terms import Terms
 from ..models.contracts import NEEDS
 from ..taxonomy.taxonomy import Taxonomy
@@ -91,14 +93,14 @@ class Project:
 
     def featurizers(self, needs: Set[str]) -> Featurizers:
         """New ones, that have learned nothing, for models with these needs."""
-        listed = {each.name: deepcopy(each) for each in self.recipe.featurizers}
-        named = {*needs, "opening"} - {"terms", *NEEDS, *listed}
-        members = [
-            Terms.of(deepcopy(self.recipe.vocabulary)),
-            *(self.build("featurizer", name) for name in sorted(named)),
-            *listed.values(),
-        ]
-        return Featurizers.of(members, list(listed)).only(needs)
+        listed = self.recipe.featurizers
+        members: dict[str, Featurizer] = {"terms": Terms.of(deepcopy(self.recipe.vocabulary))}
+        for name in sorted({*needs, "opening"} - {"terms", LISTED_WORDS, *NEEDS}):
+            members[name] = self.build("featurizer", name)
+        members |= {featurizer.name: deepcopy(featurizer) for featurizer in listed}
+        if "keywords" in members:
+            members["keywords"] = KeywordMatches.of(needs)
+        return Featurizers.of(members.values(), [each.name for each in listed]).only(needs)
 
 
 def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, Row]]:

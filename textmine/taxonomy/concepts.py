@@ -28,6 +28,8 @@ class Concept:
     schemes: list[str] = field(default_factory=list)
     retired: bool = False
     successor: str = ""
+    synonyms: dict[str, list[str]] = field(default_factory=dict)
+    """A thesaurus's other labels. Unlike keywords, they are never queries or names."""
 
 
 class OntologyLoader(Component):

@@ -12,7 +12,7 @@ from ..base.errors import choices
 from ..base.limits import ONTOLOGY_LEVELS
 from ..corpus.labels import label_key
 from .concepts import Concept
-from .taxonomy import Keyword, Taxonomy, levels, primary, top_nodes
+from .taxonomy import Keyword, Syntax, Taxonomy, levels, primary, top_nodes
 
 Value = TypeVar("Value")
 
@@ -45,6 +45,8 @@ def select(
     for i in every.keys() - live.keys():
         homes[i] = next((homes[heir] for heir in _heirs(i, every) if heir in level), [])
     taxonomy.aliases = _aliases(every, names, homes)
+    gone = {i: [i] for i in every if not any(not every[h].retired for h in _heirs(i, every))}
+    taxonomy.retired = set(map(label_key, _aliases(every, names, gone))) - taxonomy.aliases.keys()
     taxonomy.translations = {i: live[i].names for i in ids if any(live[i].names)}
     return taxonomy
 
@@ -120,10 +122,13 @@ def _add_keywords(taxonomy: Taxonomy, concept: Concept, targets: list[int], sour
     """Give a concept's names, keywords and exclusions to the places that stand for it."""
     language = taxonomy.language
     names = in_language(concept.names, language)
-    keywords = dict.fromkeys([*names, *_all(concept.keywords, language)])
+    keywords: dict[str, Syntax] = dict.fromkeys(names, "label")
+    others: dict[str, Syntax] = dict.fromkeys(_all(concept.keywords, language), "keyword")
+    others |= dict.fromkeys(_all(concept.synonyms, language), "label")
+    keywords |= {text: others[text] for text in sorted(others) if text not in keywords}
     excludes = dict.fromkeys(_all(concept.excludes, language))
     for target in targets:
-        taxonomy.keywords += [Keyword(text, target, source) for text in keywords]
+        taxonomy.keywords += [Keyword(text, target, source, how) for text, how in keywords.items()]
         taxonomy.excludes += [Keyword(text, target, source) for text in excludes]
 
 
@@ -166,7 +171,9 @@ def _aliases(
 
 
 def _language(concepts: Iterable[Concept], wanted: str) -> str:
-    present = Counter(primary(tag) for c in concepts for tag in {*c.names, *c.keywords})
+    present = Counter(
+        primary(tag) for c in concepts for tag in {*c.names, *c.keywords, *c.synonyms}
+    )
     if not wanted:
         if "en" in present:
             return "en"

@@ -6,11 +6,19 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..corpus.labels import label_key
 
 Node = TypeVar("Node")
+
+
+Syntax = Literal["keyword", "label", "stem"]
+"""How a keyword's text is read.
+
+keyword: it may be a query, and a capital makes it a name. label: a concept's own name or a
+thesaurus's label, which is plain text in any case. stem: the same, matching all words of its stem.
+"""
 
 
 class Keyword(NamedTuple):
@@ -18,6 +26,7 @@ class Keyword(NamedTuple):
     concept: int
     source: int
     """Tells apart the concepts rolled up into one. An exclusion silences its own source."""
+    syntax: Syntax = "keyword"
 
 
 @dataclass
@@ -37,6 +46,8 @@ class Taxonomy:
     excludes: list[Keyword] = field(default_factory=list)
     aliases: dict[str, list[int]] = field(default_factory=dict)
     """The concepts that a corpus label stands for, by its exact text and by its key."""
+    retired: set[str] = field(default_factory=set)
+    """The keys of the labels that stand for a retired concept with no successor."""
     translations: dict[str, dict[str, str]] = field(default_factory=dict)
     """By id, the names of each concept that has any with a language tag."""
 

@@ -49,3 +49,10 @@ def plain_characters() -> Array:
     for variants, plain in (("‘’‛ʼ`´′｀", "'"), ("‐‑", "-"), ("•‧・･", "·")):
         table[encode(variants)] = ord(plain)
     return table
+
+
+@cache
+def cases() -> Array:
+    """For the alphabets' code points: 1 a small letter, 2 a capital, 0 otherwise."""
+    characters = np.arange(0x2000, dtype=np.uint32).view("U1")
+    return (np.strings.islower(characters) + 2 * np.strings.isupper(characters)).astype(np.uint8)

@@ -120,3 +120,23 @@ def divide(
             new_starts[size], new_ends[size] = starts[i], ends[i]
             size += 1
     return new_starts, new_ends
+
+
+@kernel()
+def least_shingles(codes: Array, offsets: Array, length: int, most: int) -> Array:
+    """For each document's `most` first characters: the least hash of any run of that `length`.
+
+    Two texts have the same as often as a run of either is common to both. A shorter text has 0.
+    """
+    factor = np.uint64(0x9E3779B97F4A7C15)
+    leaving = factor ** np.uint64(length)
+    least = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(least)):
+        start, value = offsets[row], np.uint64(0)
+        for i in range(start, min(offsets[row + 1], start + most)):
+            value = value * factor + np.uint64(codes[i])
+            if i - start >= length:
+                value -= leaving * np.uint64(codes[i - length])
+                mixed = (value ^ value >> np.uint64(32)) * factor
+                least[row] = min(least[row], mixed) if least[row] else mixed
+    return least

@@ -1,4 +1,4 @@
-"""What the core knows of each language: its function words."""
+"""What the core knows of each language: its function words and negations."""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +16,22 @@ _LEAST_LEAD = 1.3
 """The best language's function words over the next one's. Higher guesses less, and errs less."""
 _WORDS_PER_FUNCTION_WORD = 20
 """With more than this, the hits may be chance in a language that has no list."""
+_NEGATIONS = {
+    "de": "nicht kein keine keinen keinem keiner nie niemals ohne",
+    "en": "not n't no never cannot nor neither without nothing nobody none",
+    "es": "no nunca jamás ni sin nada nadie ningún ninguna tampoco",
+    "fi": "ei en et emme ette eivät ilman",
+    "fr": "pas jamais ni sans rien aucun aucune",
+    "it": "non mai senza nessun nessuno nessuna niente nulla nè neanche neppure nemmeno mica",
+    "nl": "niet geen nooit zonder niets",
+    "pt": "não nunca jamais nem sem nada nenhum nenhuma",
+    "sv": "inte ej icke aldrig ingen inget inga utan",
+    "zh": "不 没 没有 不是 未 不太 不会 不能 不够 并不 毫不 从不 不怎么 无法",
+}
+
+
+def negations(language: str) -> list[str]:
+    return _NEGATIONS.get(language, "").split()
 
 
 def function_words(language: str) -> list[str]:

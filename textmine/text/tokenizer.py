@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -17,17 +17,19 @@ from ..base.component import Component
 from ..base.lazy import Lazy
 from ..base.options import option
 from ..corpus.lines import read_lines
-from .characters import decode, encode, plain_characters
-from .languages import function_words
-from .tokens import Lexicon, Token, Tokens
+from .characters import cases, decode, encode, plain_characters
+from .languages import function_words, negations
+from .tokens import NO_PLACES, Lexicon, Token, Tokens
 
 kernels, interning = Lazy("textmine.text.kernels"), Lazy("textmine.text.interning")
+repairs = Lazy("textmine.text.repairs")
 
 _REMEMBERED = 500_000
 """A lexicon with more entries is replaced, to keep memory flat."""
 _CHARACTERS_PER_ENTRY = 20
 """So is one with more characters than a full lexicon of entries this long."""
 _LETTER = re.compile(r"[^\W\d_]")
+_LETTER_OR_EMOJI = re.compile(r"[^\W\d_]|[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
 _LOOK_AHEAD = 200
 """How far past the previous token the core looks for a token that came without its place."""
 
@@ -46,6 +48,10 @@ class Tokenizer(Component):
     function_words: bool = option(True, "Ignore the language's articles, pronouns and the like.")
     numbers: bool = option(False, "Count bare numbers as terms. Keywords match them either way.")
 
+    negation: bool = option(True, "Keep negations, and count the word after one as negated too.")
+    emoji: bool = option(True, "Count emoji as terms.")
+    repair: bool = option(True, "Join words that a PDF or OCR broke, and cut #HashTags into words.")
+
     stop_words_: list[str]
 
     def prepare(self) -> None:
@@ -54,7 +60,8 @@ class Tokenizer(Component):
         if isinstance(words, Path):
             words = [line.strip() for line in read_lines(words, language=self.language)]
         if self.function_words:
-            words = words + function_words(self.language)
+            kept = negations(self.language) if self.negation else []
+            words = words + [word for word in function_words(self.language) if word not in kept]
         self.stop_words_ = sorted(set(self.normalise([self.plain(w) for w in words if w])))
 
     def fingerprint(self) -> dict[str, str]:
@@ -72,6 +79,13 @@ class Tokenizer(Component):
     def normalise(self, forms: list[str]) -> list[str]:
         """Each form as it is looked up among the stop words."""
         return [form.casefold() for form in forms]
+
+    def inflections(self, word: str, first: bool) -> Collection[str] | None:
+        """The forms of a keyword's normalised word, or None for whatever has the same term.
+
+        `first` says whether it opens the keyword, and so is likelier a noun than an adjective.
+        """
+        return None
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         """The tokens of a batch. May be called from several threads at once."""
@@ -100,7 +114,23 @@ class Tokenizer(Component):
         listed = self._are_stop_words(self.normalise(forms))
         flags = [stop or on_list for (_, _, stop), on_list in zip(distinct, listed, strict=True)]
         lexicon = Lexicon(forms, [term for _, term, _ in distinct], flags)
-        return Tokens(codes, offsets, lexicon, ids, starts, ends)
+        negated = self._negated(codes, lexicon, ids, starts, ends)
+        return Tokens(codes, offsets, lexicon, ids, starts, ends, negated)
+
+    def _negated(
+        self, codes: Array, lexicon: Lexicon, ids: Array, starts: Array, ends: Array
+    ) -> Array:
+        if not (negators := self._negators):
+            return NO_PLACES
+
+        def roles(new: slice) -> Array:
+            """0 for a stop word, 2 for a negation, and 1 for any other."""
+            terms = zip(lexicon.terms[new], lexicon.stop[new], strict=True)
+            return np.array(
+                [0 if stop else 2 if t in negators else 1 for t, stop in terms], np.uint8
+            )
+
+        return repairs.negated(codes, ids, starts, ends, lexicon.derive(self, roles))
 
     def _join(self, texts: Sequence[str]) -> tuple[Array, Array]:
         offsets = np.fromiter(accumulate((len(text) + 1 for text in texts), initial=0), np.int32)
@@ -110,7 +140,12 @@ class Tokenizer(Component):
         listed = self._stop_set
         if self.numbers:
             return [word in listed for word in words]
-        return [word in listed or not (word.isalpha() or _LETTER.search(word)) for word in words]
+        counts = (_LETTER_OR_EMOJI if self.emoji else _LETTER).search
+        return [word in listed or not (word.isalpha() or counts(word)) for word in words]
+
+    @cached_property
+    def _negators(self) -> frozenset[str]:
+        return frozenset(self.normalise(negations(self.language)) if self.negation else ())
 
     @cached_property
     def _stop_set(self) -> frozenset[str]:
@@ -131,7 +166,17 @@ class SpanTokenizer(Tokenizer):
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         codes, offsets = self._join(texts)
+        breaks, social = repairs.survey(codes, offsets, cases())
+        gaps = NO_PLACES
+        if self.repair and len(breaks):
+            gaps = breaks - np.arange(len(breaks), dtype=np.int32)
+            codes = np.delete(codes, breaks)
+            offsets = offsets - breaks.searchsorted(offsets).astype(np.int32)
         starts, ends = self.spans(codes)
+        if social:
+            starts, ends = repairs.social_spans(
+                codes, starts, ends, cases(), self.repair, self.emoji
+            )
         with self._lock:
             # Taken out while in use, so that an interruption cannot leave the two out of step.
             if self._memory:
@@ -147,7 +192,8 @@ class SpanTokenizer(Tokenizer):
             most_characters = _CHARACTERS_PER_ENTRY * _REMEMBERED
             if len(interner) <= _REMEMBERED and interner.characters <= most_characters:
                 self._memory.append((interner, lexicon))
-        return Tokens(codes, offsets, lexicon, ids, starts, ends)
+        negated = self._negated(codes, lexicon, ids, starts, ends)
+        return Tokens(codes, offsets, lexicon, ids, starts, ends, negated, gaps)
 
     @cached_property
     def _lock(self) -> threading.Lock:

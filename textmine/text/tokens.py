@@ -8,7 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from ..base.arrays import Array, grown
+
+NO_PLACES = np.empty(0, np.int32)
+NEGATED = "¬"
+"""Starts the term that a word is counted as once more, where it is negated."""
 
 
 class Token(NamedTuple):
@@ -54,6 +60,10 @@ class Tokens:
     """Each token's entry in the lexicon."""
     starts: Array
     ends: Array
+    negated: Array = field(default_factory=lambda: NO_PLACES)
+    """The tokens that a negation bears on."""
+    gaps: Array = field(default_factory=lambda: NO_PLACES)
+    """For each character of the texts that `codes` leaves out: the place of the one after it."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -63,11 +73,19 @@ class Tokens:
         """Where each document starts in `ids`, then the length of `ids`."""
         return self.starts.searchsorted(self.offsets)
 
+    def in_text(self, rows: Array | int, starts: Array, ends: Array) -> tuple[list[int], list[int]]:
+        """Spans of `codes`, as spans of the original texts of their rows."""
+        origins = self.offsets[rows]
+        if len(self.gaps):
+            origins = origins + self.gaps.searchsorted(origins, "right")
+            starts = starts + self.gaps.searchsorted(starts, "right")
+            ends = np.maximum(ends + self.gaps.searchsorted(ends), starts)
+        return (starts - origins).tolist(), (ends - origins).tolist()
+
     def document(self, index: int) -> list[Token]:
         """One document's tokens, with offsets into its original text."""
         part = slice(self.bounds[index], self.bounds[index + 1])
-        starts = (self.starts[part] - self.offsets[index]).tolist()
-        ends = (self.ends[part] - self.offsets[index]).tolist()
+        starts, ends = self.in_text(index, self.starts[part], self.ends[part])
         return [
             Token(self.lexicon.terms[i], start, end, self.lexicon.stop[i])
             for i, start, end in zip(self.ids[part], starts, ends, strict=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from array import array
+from collections.abc import Collection
 from functools import cached_property
 from string import ascii_lowercase
 from typing import Any, ClassVar
@@ -15,6 +16,7 @@ from ..base.arrays import Array
 from ..base.options import option
 from .characters import INVISIBLE, character_classes
 from .compounds import rules_for
+from .inflection import INFLECTIONS
 from .tokenizer import SpanTokenizer, interning, kernels
 
 _REMEMBERED = 100_000
@@ -68,8 +70,16 @@ class WordTokenizer(SpanTokenizer):
 
     def analyse(self, forms: list[str]) -> tuple[list[str], list[bool]]:
         words, stop = super().analyse(forms)
-        terms = self._stemmer.stemWords(words) if self.stem else words
-        return terms, stop
+        if not self.stem:
+            return words, stop
+        # "nessuno" must not become the stem of another word, nor "note" a negation.
+        negators, stems = self._negators, self._stemmer.stemWords(words)
+        pairs = zip(words, stems, strict=True)
+        return [w if w in negators or stem in negators else stem for w, stem in pairs], stop
+
+    def inflections(self, word: str, first: bool) -> Collection[str] | None:
+        rules = INFLECTIONS.get(self.language) if self.stem else None
+        return rules(word, first) if rules else None
 
     @cached_property
     def _parts(self) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from ..base.arrays import document_counts, indicator, row_sizes, softmax, sparse
 from ..base.parallel import map_ordered
 from ..corpus.documents import batched
 from ..corpus.files import check_archive, open_bytes, packing
+from ..corpus.labels import NONE
 from ..corpus.layout import (
     ROWS,
     TITLE_LINES,
@@ -23,11 +24,16 @@ from ..corpus.writers import write_rows
 from ..decision.evidence import best_columns, evidence
 from ..decision.logistic import Logistic
 from ..features.embedding import k_means, product, side_by_side, singular_vectors, unit
+from ..keywords.syntax import parse as parse_keyword
+from ..models.scales import confidence
 from ..recipe.project import read_rows
 from ..taxonomy.taxonomy import levels
 from ..text.characters import character_classes, decode, encode, plain_characters
+from ..text.tokens import NEGATED
 
 __all__ = [
+    "NEGATED",
+    "NONE",
     "ROWS",
     "TITLE_LINES",
     "Block",
@@ -44,6 +50,7 @@ __all__ = [
     "cell_text",
     "character_classes",
     "check_archive",
+    "confidence",
     "decode",
     "document_counts",
     "encode",
@@ -58,6 +65,7 @@ __all__ = [
     "named_rows",
     "open_bytes",
     "packing",
+    "parse_keyword",
     "plain_characters",
     "product",
     "read_rows",

@@ -24,6 +24,9 @@ from ..features.featurizer import Documents
 from ..recipe.project import Project
 from .counting import BatchCounter, Facts
 
+_LARGEST_STORY = 20
+"""More texts with a run in common share a footer or a formula, and not a story."""
+
 
 class CountedCorpus:
     """A row for each document. It holds nothing that is learned, and nothing that edits change."""
@@ -40,6 +43,8 @@ class CountedCorpus:
     weights: Array
     digests: Array
     """Equal for documents whose text is the same."""
+    stories: Array
+    """Equal for those, and for most near-copies."""
     unmentioned: Array
     """Which documents never mention the focus."""
     blank: Array
@@ -101,6 +106,8 @@ class CountedCorpus:
         self.label_set_of = _joined(label_set_of, np.int32)
         self.weights = _joined([facts.weights for facts in batches], float)
         self.digests = _joined([facts.digests for facts in batches], np.uint64)
+        shingles = _joined([facts.shingles for facts in batches], np.uint64)
+        self.stories = _stories(shingles, self.digests)
         self.unmentioned = _joined([facts.unmentioned for facts in batches], bool)
         self.blank = _joined([facts.blank for facts in batches], bool)
 
@@ -142,6 +149,13 @@ class CountedCorpus:
 
 def _joined(parts: list[Array], dtype: type) -> Array:
     return np.concatenate([np.empty(0, dtype), *parts])
+
+
+def _stories(shingles: Array, digests: Array) -> Array:
+    _, first, copies = np.unique(digests, return_index=True, return_inverse=True)
+    _, group, sizes = np.unique(shingles[first], return_inverse=True, return_counts=True)
+    is_story = (shingles[first] > 0) & (sizes[group] <= _LARGEST_STORY)
+    return np.where(is_story, shingles[first], digests[first])[copies]
 
 
 def _check_columns(project: Project, columns: dict[str, set[str]]) -> None:

@@ -18,7 +18,11 @@ from ..features.shelf import packed
 from ..keywords.focus import Passages
 from ..recipe.edits import digest
 from ..recipe.schema import Recipe
-from ..text.kernels import digests
+from ..text.kernels import digests, least_shingles
+
+_SPACED_SHINGLE, _UNSPACED_SHINGLE = 24, 8
+"""In characters: about four words, which two texts seldom share unless one copies the other."""
+_SHINGLED = 1000
 
 
 class Facts(NamedTuple):
@@ -27,6 +31,7 @@ class Facts(NamedTuple):
     labels: list[tuple[str, ...]]
     weights: Array
     digests: Array
+    shingles: Array
     unmentioned: Array
     blank: Array
     days: list[str]
@@ -59,6 +64,7 @@ class BatchCounter:
         self._dates = recipe.evaluate.split_by
         self._lists_columns = bool(self._dates or recipe.data.weight)
         self._digested = digested
+        self._shingle = _SPACED_SHINGLE if self.tokenizer.spaced else _UNSPACED_SHINGLE
 
     def batch(self, test: bool, batch: Batch) -> tuple[Facts, Documents]:
         texts = batch.texts
@@ -69,11 +75,12 @@ class BatchCounter:
             # A training document that never mentions the focus is read whole.
             texts = read if test else [a or b for a, b in zip(read, texts, strict=True)]
         documents = self.featurizers.documents(batch, texts, self.tokenizer)
-        rows = Rows([], batch.columns)
+        tokens, rows = documents.tokens, Rows([], batch.columns)
         facts = Facts(
             labels=list(map(tuple, batch.labels)),
             weights=np.array(batch.weights),
-            digests=digests(documents.tokens.codes, documents.tokens.offsets),
+            digests=digests(tokens.codes, tokens.offsets),
+            shingles=least_shingles(tokens.codes, tokens.offsets, self._shingle, _SHINGLED),
             unmentioned=unmentioned,
             blank=blank_texts(texts),
             days=days(rows.column(self._dates)) if self._dates else [],

@@ -14,7 +14,6 @@ from ..base.parallel import map_ordered
 from ..features.featurizers import Featurizers
 from ..features.matches import KeywordMatches, MatchPile
 from ..features.terms import CountedTerms
-from ..keywords.syntax import parse
 from ..recipe.project import Project
 from ..taxonomy.taxonomy import Taxonomy
 from .counted import CountedCorpus
@@ -32,9 +31,10 @@ class Keywords:
     pile: MatchPile
     patterns: list[int]
     counted: list[int]
-    """Both as in `Matcher`."""
+    unreadable: list[int]
+    """All three as in `Matcher`."""
     terms: Sparse
-    """Keywords by the corpus's terms: the words of each that is neither quoted nor a prefix."""
+    """Keywords by the corpus's terms: the words of each that is not quoted, wild or a query."""
 
     @property
     def matches(self) -> Sparse:
@@ -98,7 +98,7 @@ class DatasetReader:
         """With the project's present edits. Only keywords are matched again, if they changed."""
         taxonomy, keywords = self._project.taxonomy(), dataset.keywords
         if keywords and taxonomy != dataset.taxonomy:
-            featurizer = KeywordMatches()
+            featurizer = KeywordMatches.of(self._needs)
             featurizer.prepare(taxonomy)
             featurizer.matcher(self._counter.tokenizer)
             pile = featurizer.pile()
@@ -109,8 +109,7 @@ class DatasetReader:
         return self._labelled(dataset.corpus, taxonomy, keywords, dataset.spellings)
 
     def _keyword_terms(self, featurizer: KeywordMatches) -> Sparse:
-        patterns = (parse(keyword.text) for keyword in featurizer.keywords_)
-        texts = ["" if pattern.exact or pattern.prefix else pattern.text for pattern in patterns]
+        texts = featurizer.plain_texts()
         return self._counter.featurizers.terms.counter.count(
             self._counter.tokenizer.tokenize(texts)
         )
@@ -121,7 +120,9 @@ class DatasetReader:
         matcher = featurizer.matcher(self._counter.tokenizer)
         terms.resize(terms.shape[0], len(corpus.terms))
         # A copy, without the matcher and the tokenizer's memory of the corpus.
-        return Keywords(copy(featurizer), pile, matcher.patterns, matcher.counted.tolist(), terms)
+        return Keywords(
+            copy(featurizer), pile, matcher.patterns, matcher.counted, matcher.unreadable, terms
+        )
 
     def _labelled(
         self,

@@ -7,10 +7,14 @@ from collections import defaultdict
 import numpy as np
 
 from ..base.arrays import Sparse, document_counts, indicator, row_sizes
+from ..base.errors import some
 from ..base.notes import Note, Remark, listed
+from ..keywords.syntax import Pattern, parse
 from ..models.contracts import Table
-from ..taxonomy.taxonomy import Taxonomy
+from ..taxonomy.taxonomy import Keyword, Taxonomy
 from .dataset import Dataset, Keywords
+
+_LISTED_WORDS = 50
 
 
 class KeywordHealth:
@@ -24,12 +28,32 @@ class KeywordHealth:
         """The share of documents in which no keyword occurs."""
         if not (dataset.keywords and dataset.taxonomy):
             return
+        self._find_unreadable(dataset.keywords, dataset.taxonomy)
         self._find_shared(dataset.keywords, dataset.taxonomy)
         present = dataset.keywords.matches[np.flatnonzero(~dataset.corpus.in_test)].sign()
         if present.shape[0]:
             self.unmatched = float(np.mean(row_sizes(present) == 0))
             self._judge_keywords(present, dataset.keywords, dataset.taxonomy)
             self._judge_concepts(present, dataset.taxonomy)
+            self._list_words(dataset.keywords, dataset.taxonomy)
+
+    def _find_unreadable(self, keywords: Keywords, taxonomy: Taxonomy) -> None:
+        wordless = [taxonomy.keywords[i] for i in keywords.unreadable]
+        rows = [[keyword.text, taxonomy.names[keyword.concept]] for keyword in wordless]
+        self._add(Table("Keywords that cannot be read", ["keyword", "concept"], rows))
+        self.notes += listed({Remark.UNREADABLE_KEYWORDS: [text for text, _ in rows]})
+
+    def _list_words(self, keywords: Keywords, taxonomy: Taxonomy) -> None:
+        """Those with the most spellings first, since a wrong one is likeliest there."""
+        spellings = defaultdict(list)
+        for (pattern, word), count in sorted(keywords.pile.words.items(), key=_commonest_first):
+            spellings[pattern].append(f"{word} ({count:,})")
+        matching = [i for i in keywords.counted if keywords.patterns[i] in spellings]
+        rows = []
+        for i in sorted(matching, key=lambda i: -len(spellings[keywords.patterns[i]])):
+            keyword, words = taxonomy.keywords[i], spellings[keywords.patterns[i]]
+            rows.append([keyword.text, taxonomy.names[keyword.concept], some(words, _LISTED_WORDS)])
+        self._add(Table("What each keyword matched", ["keyword", "concept", "words"], rows))
 
     def _find_shared(self, keywords: Keywords, taxonomy: Taxonomy) -> None:
         alike = defaultdict(list)
@@ -45,18 +69,22 @@ class KeywordHealth:
 
     def _judge_keywords(self, present: Sparse, keywords: Keywords, taxonomy: Taxonomy) -> None:
         shares = (document_counts(present) / present.shape[0]).tolist()
+        names = {k.text for k in taxonomy.keywords if _is_name(k)}
         absent, common = [], []
         for i in keywords.counted:
-            text, concept, _ = taxonomy.keywords[i]
+            text, concept = taxonomy.keywords[i].text, taxonomy.keywords[i].concept
             if not shares[i]:
                 absent.append([text, taxonomy.names[concept]])
             elif shares[i] > 1 / 2:
                 common.append([text, taxonomy.names[concept], shares[i]])
         self._add(Table("Keywords found nowhere", ["keyword", "concept"], absent))
+        capitalised = [text for text, _ in absent if text in names]
         self._add(
             Table("Keywords present in most documents", ["keyword", "concept", "share"], common)
         )
-        self.notes += listed({Remark.ABSENT_KEYWORDS: [text for text, _ in absent]})
+        self.notes += listed(
+            {Remark.ABSENT_KEYWORDS: [text for text, _ in absent], Remark.ABSENT_NAMES: capitalised}
+        )
 
     def _judge_concepts(self, present: Sparse, taxonomy: Taxonomy) -> None:
         names = taxonomy.names
@@ -70,3 +98,13 @@ class KeywordHealth:
     def _add(self, table: Table) -> None:
         if table.rows:
             self.tables.append(table)
+
+
+def _is_name(keyword: Keyword) -> bool:
+    parsed = parse(keyword.text, keyword.syntax)
+    return isinstance(parsed, Pattern) and parsed.match == "name"
+
+
+def _commonest_first(entry: tuple[tuple[int, str], int]) -> tuple[int, str]:
+    (_, word), count = entry
+    return -count, word

@@ -19,6 +19,8 @@ class LabelTable:
     ids: list[str]
     """The taxonomy's concepts, then the labels that name none."""
     names: list[str]
+    retired: list[str]
+    """The labels that were left out, as their concepts have been withdrawn."""
     matrix: Sparse
     """Documents by `ids`."""
     none: Array
@@ -82,6 +84,8 @@ class LabelTable:
     def _number(self, id_of: dict[str, str]) -> dict[str, list[int]]:
         """Set `ids` and `names`, and return each spelling's columns."""
         taxonomy = self._taxonomy or Taxonomy([], [], [], [], [], [])
+        self.retired = sorted({id_of[s] for s in id_of if label_key(s) in taxonomy.retired})
+        id_of = {s: label for s, label in id_of.items() if label_key(s) not in taxonomy.retired}
         concepts = {spelling: taxonomy.find(spelling) for spelling in id_of}
         strays = sorted({id_of[spelling] for spelling in id_of if not concepts[spelling]})
         self.ids, self.names = [*taxonomy.ids, *strays], [*taxonomy.names, *strays]

@@ -41,7 +41,7 @@ def check_labels(
         raise project.error(("data", "train"), only_none if len(labels.train) else unlabelled)
     if "test" in corpus.parts and not len(labels.test):
         raise project.error(("data", "test"), unlabelled)
-    none_teaches = "none" in needs and labels.none[labels.train].any()
+    none_teaches = labels.none[labels.train].any()
     if not taxonomy and taught < 2 and not none_teaches:
         raise project.error(
             ("data", "train"), "every document has the same label. Two labels are the least."
@@ -62,15 +62,14 @@ def remarks(
         Remark.ONE_DOCUMENT: names(trained == 1) if "terms" in needs else [],
         Remark.ONLY_TESTED: names(only_tested),
         Remark.NO_CONCEPT: labels.strays,
+        Remark.RETIRED: labels.retired,
     }
     in_test = corpus.in_test
     drops_unlabelled = "labels" in needs and "unlabelled" not in needs
-    drops_none = "terms" in needs and "none" not in needs
     copied = np.isin(corpus.digests[labels.test], corpus.digests[~in_test])
     counts = {
         Remark.WEIGHTLESS: labels.weightless,
         Remark.UNLABELLED_TRAINING: len(labels.unlabelled) if drops_unlabelled else 0,
-        Remark.NONE_UNUSED: labels.none[labels.train].sum() if drops_none else 0,
         Remark.UNMENTIONED_TRAINING: corpus.unmentioned[~in_test].sum(),
         Remark.UNMENTIONED_TEST: corpus.unmentioned[labels.test].sum(),
         Remark.UNLABELLED_TEST: in_test.sum() - len(labels.test),

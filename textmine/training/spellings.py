@@ -13,6 +13,7 @@ import numpy as np
 from ..base.parallel import map_ordered
 from ..corpus.corpus import Corpus
 from ..corpus.documents import batched
+from ..text.tokens import NEGATED
 
 if TYPE_CHECKING:
     from ..text.tokenizer import Tokenizer
@@ -27,7 +28,8 @@ class Spellings:
         self._corpora, self._tokenizer = corpora, tokenizer
 
     def __call__(self, term: str) -> str:
-        return self._commonest.get(term, term)
+        word = term.removeprefix(NEGATED)
+        return term.removesuffix(word) + self._commonest.get(word, word)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_commonest": self._commonest}

@@ -77,7 +77,7 @@ class Trainer:
         labels = self.dataset.labels
         ranked = np.append(self.labels, NO_LABEL)[ranking.labels]
         weights = labels.weights[rows] if self._project.recipe.data.weight else None
-        return Outcome(labels.matrix[rows], ranked, ranking.confidence, ranking.chosen, weights)
+        return ranking._replace(labels=ranked).outcome(labels.matrix[rows], weights)
 
     def answers(self, pipeline: Pipeline, rows: Array) -> Ranking:
         """What the pipeline gives some rows' texts. Training reads those outside the focus too."""
@@ -137,7 +137,7 @@ class Trainer:
             terms.vocabulary_.terms_,
             self._project.recipe.seed,
             taxonomy,
-            digests=self.dataset.corpus.digests[rows],
+            digests=self.dataset.corpus.stories[rows],
             spell=self.dataset.spellings,
             none=labels.none[rows],
             weights=labels.weights[rows] / usual_weight,

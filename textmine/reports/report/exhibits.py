@@ -17,6 +17,7 @@ from ...evaluation.figures import cell_names
 from ...evaluation.rounds import Round
 from ...models.outcome import ConfidenceBin, confidence_bins
 from ...pipeline.explanation import explain, highlighted
+from ...text.tokens import NEGATED
 from ...training.labels import LabelTable
 
 Cell = tuple[str, str | None]
@@ -63,7 +64,8 @@ class Exhibits:
             self._choose_documents(first, experiment.dataset.labels)
         training = experiment.trainer.training
         (frequencies,) = training.summed(_frequencies)
-        common = np.argsort(-frequencies, kind="stable")[:_COMMON_WORDS]
+        commonest = np.argsort(-frequencies, kind="stable")[:_COMMON_WORDS].tolist()
+        common = [k for k in commonest if not training.vocabulary[k].startswith(NEGATED)]
         self._words, self._frequencies = list(map(training.word, common)), frequencies[common]
 
     def top_words(self) -> dict[str, list[str]]:
@@ -79,8 +81,9 @@ class Exhibits:
             best_two = evidence(best_two, pipeline.pair_.scale, features.lengths)
             best_two = np.nan_to_num(best_two, nan=_NO_EVIDENCE)
             worth = np.log1p(best_two[:, 0] - best_two[:, -1]) * np.log1p(self._frequencies[some])
-            for i in np.flatnonzero((worth > 0) & ~features.empty):
-                ranked[pipeline.labels_[scores[i].argmax()]].append((-worth[i], words[i]))
+            best = scores.argmax(axis=1)
+            for i in np.flatnonzero((worth > 0) & ~features.empty & (best < len(pipeline.labels_))):
+                ranked[pipeline.labels_[best[i]]].append((-worth[i], words[i]))
         return {
             label: [word for _, word in sorted(words)[:_TOP_WORDS]]
             for label, words in ranked.items()

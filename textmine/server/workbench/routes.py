@@ -15,8 +15,18 @@ from ...base.parallel import map_ordered
 from ...corpus.documents import Batch, batched
 from ...corpus.labels import NONE, label_key
 from ...corpus.writers import write_rows
+from ...keywords.syntax import parse
 from ...pipeline.prediction import rows
-from ...recipe.edits import AddConcept, Edit, Label, Undo, WordEdit, edit_of
+from ...recipe.edits import (
+    AddConcept,
+    AddExclusion,
+    AddKeyword,
+    Edit,
+    Label,
+    Undo,
+    WordEdit,
+    edit_of,
+)
 from ...reports.summary.page import render
 from ...reports.templates import STYLE
 from ...taxonomy.ontology import loader_for
@@ -125,6 +135,8 @@ def _completed(bench: Workbench, request: dict[str, Any]) -> Edit:
     match edit:
         case WordEdit():
             edit.text, mentioned = _words(edit.text), [edit.concept]
+            if isinstance(edit, AddKeyword | AddExclusion):
+                _check_syntax(edit.text)
             # A label of the corpus becomes a concept.
             edit.name = "" if edit.concept in taxonomy.ids else edit.concept
         case AddConcept():
@@ -142,6 +154,13 @@ def _completed(bench: Workbench, request: dict[str, Any]) -> Edit:
     if not names.keys() >= set(mentioned):
         raise TextmineError("That concept is no longer there.")
     return edit
+
+
+def _check_syntax(keyword: str) -> None:
+    try:
+        parse(keyword)
+    except ValueError as error:
+        raise TextmineError(f"That is no keyword: {error}") from None
 
 
 def _words(text: str) -> str:

@@ -13,7 +13,7 @@ _WEIGHTS = np.array([1, 0.7], np.float32) / np.float32(1.49**0.5)
 """Of words and of their parts, at length 1."""
 _ENOUGH_DOCUMENTS = 200
 """With this many, a term that only one has is left out."""
-_MOST_TERMS = 40_000
+_MOST_TERMS = 100_000
 """Each has a weight for every topic. Rarer ones add to the model's size, not to its accuracy."""
 
 

@@ -33,6 +33,8 @@ class Shortfalls(Component):
 
     trust_: Array
     """For each label and none: how far the first member alone speaks for it, from 0 to 1."""
+    believes_none_: bool
+    """If not, what the first member gives to none goes to its labels."""
 
     @classmethod
     def found(cls, first: Pair, held_out: Array, training: Training) -> "Shortfalls | None":
@@ -45,9 +47,11 @@ class Shortfalls(Component):
             scores = first.with_none(first.judge(training.features[sample]), width)
         stands_for = len(unlabelled) / max(len(sample), 1)
         nones = stands_for * (scores.argmax(axis=1) == width).sum()
-        believed = _is_none_real(nones, first.with_none(held_out, width), training)
+        held_out = first.with_none(held_out, width)
+        believed = bool(training.none.any()) or _is_none_real(nones, held_out, training)
         answers = (scores if believed else scores[:, :width]).argmax(axis=1)
         shortfalls = cls()
+        shortfalls.believes_none_ = believed
         shortfalls.trust_ = _missed(
             stands_for * np.bincount(answers, minlength=width + 1), training
         )
@@ -59,7 +63,7 @@ class Shortfalls(Component):
         if combined.shape[1] == width:
             combined = np.c_[combined, np.zeros(len(combined))]
         own = confidence(first.with_none(scores, width), first.scale)
-        if not self.trust_[-1]:
+        if not self.believes_none_:
             labels = own[:, :-1]
             own[:, :-1] += (
                 own[:, -1:] * labels / np.maximum(labels.sum(axis=1, keepdims=True), 1e-9)

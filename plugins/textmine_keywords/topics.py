@@ -19,7 +19,7 @@ from .start import LABEL_WEIGHT, Seeds, first_guess
 from .vetoing import VetoingTopics
 
 _MANY_PHRASES = 10
-"""With more phrases than this for each concept, they come from a thesaurus and match loosely."""
+"""A thesaurus with more labels of several words than this for each concept matches loosely."""
 _TRUST, _USUAL_KEYWORDS, _TRUST_GROWTH = 2, 3, 0.75
 """A match's weight with the usual number of keywords a concept, and its power of any more."""
 _FEW_DOCUMENTS = 50
@@ -176,9 +176,11 @@ class Topics(Component):
         rarity = np.log1p(len(training.features) / (1 + documents))
         rarity /= rarity[documents > 0].mean() if documents.any() else rarity.max(initial=1)
         self.anchors_ = (training.keyword_labels * rarity[:, None]).tocsr()
-        phrases = (row_sizes(training.keyword_terms) > 1).sum()
+        phrases = row_sizes(training.keyword_terms) > 1
+        if training.typed_keywords is not None:
+            phrases &= ~training.typed_keywords
         self.loose_ = None
-        if phrases > _MANY_PHRASES * len(training.label_ids):
+        if phrases.sum() > _MANY_PHRASES * len(training.label_ids):
             self.loose_ = LooseMatches().fit(training, least_words=2)
 
     def _seeds(self, training: Training, hits: Array, labels: Array) -> Seeds:

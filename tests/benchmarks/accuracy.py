@@ -41,6 +41,7 @@ TOKENIZERS = {
 WITH_SHEETS, ONE_LABEL = list(TOKENIZERS)[:5], list(TOKENIZERS)[:6]
 SHORT = ["clinc150", "it-tweets", "zh-takeaway"]
 RANKED = ["precision@1", "f1@5"]
+ALWAYS = {"none": False}
 DRAWS = 5
 SURE = 0.9
 SUBJECTS = ["Italia", "Trump", "Milano", "Roma", "Meloni", "Usa", "Ue", "Sanremo", "Iran", "Napoli"]
@@ -236,8 +237,9 @@ def cases(data):
     yield "`auto`, all labels", "yso-archaeology", measure(ontology=yso, metrics=RANKED)
     for model in ("dcm", "sbdcm"):
         for name in ("reuters-r52", "20newsgroups", *["it-news"] * (model == "dcm")):
-            yield f"`{model}`", name, measure(model=model)
+            yield f"`{model}`", name, measure(model=model, decision=ALWAYS)
     options = {"ontology": sheet("it-news"), "model": {"name": "sbdcm", "topics": "ontology"}}
+    options["decision"] = ALWAYS
     yield "`sbdcm`, topics from the sheet", "it-news", measure(**options)
     yield "`sbdcm`, the sheet and no labels", "it-news", measure(part="unlabelled", **options)
 

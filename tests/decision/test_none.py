@@ -126,3 +126,19 @@ def test_check_lists_the_words_that_a_keyword_matched():
     shown = cli("check", "recipe.yaml")
     assert "wardrobe" in shown
     assert "cannot be read" in shown
+
+
+def test_labels_that_are_nearly_all_none_leave_the_archive_none():
+    archive = rows(SUBJECTS, label="") + rows(SUBJECTS[2:], 15, "(none)") + rows(["aa"], 1)
+    pipeline = train(archive, ["aa", "bb"])
+    assert min(share(pipeline, s, "") for s in SUBJECTS[2:]) > 0.9
+    assert min(share(pipeline, s, s) for s in ("aa", "bb")) > 0.8
+
+
+def test_one_word_of_a_typed_phrase_proves_nothing():
+    phrases = [f"cc{k}x good{k}x" for k in range(20)]
+    archive = rows(SUBJECTS, label="")
+    for i, phrase in enumerate(phrases):
+        archive[29 * i] = (f"{archive[29 * i][0]} {phrase}", "")
+    write_csv("sheet.csv", [("label", "keywords"), ("quality", ";".join(phrases))])
+    assert share(train(archive, ontology="sheet.csv"), "cc", "") == 1

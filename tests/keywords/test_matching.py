@@ -139,6 +139,7 @@ def test_an_exclusion_silences_its_own_source():
     [
         ("fox AND hen", ["hens fear a fox"], ["a fox"]),
         ("fox NOT hen", ["a fox"], ["a fox. Later, a hen", "a hen"]),
+        ("fox (NOT hen)", ["a fox"], ["a fox and a hen"]),
         ("fox OR hen AND egg", ["fox", "hen egg"], ["hen"]),
         ("(fox OR hen) AND egg", ["egg fox"], ["fox"]),
         ("red fox NEAR/1 hen", ["hen and red fox"], ["hen and the red fox", "hen fox"]),
@@ -192,3 +193,7 @@ def test_a_wrong_query_is_named(query, fault):
 @pytest.mark.parametrize("syntax", ["label", "stem"])
 def test_labels_and_stored_keywords_are_no_queries(syntax):
     assert isinstance(parse("RESEARCH AND DEVELOPMENT", syntax), Pattern)
+
+
+def test_chinese_needs_no_spaces_around_an_operator():
+    assert parse("央行AND降息") == parse("央行 AND 降息")

@@ -29,8 +29,8 @@ def print_results(results: Results) -> None:
         print_table(
             f"Nothing is labelled, so nothing is measured. Of {results.data.unlabelled:,} "
             f"documents, {coverage.answered:.0%} get a concept",
-            ["concept", "documents"],
-            [[results.names[label], size] for label, size in sizes],
+            ["concept", "documents", "documents with its keywords"],
+            [[results.names[label], size, coverage.matched.get(label)] for label, size in sizes],
             _MOST_LABELS,
         )
     for run in results.runs:

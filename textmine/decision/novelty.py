@@ -15,7 +15,8 @@ from ..models.training import Training
 _COST = 0.005
 """The share of documents like the labelled ones whose right answer may be lost."""
 _WEIGHTS = np.array([1, 1, 0.75])
-"""Of the signs, once standardised. The first two find a neighbouring subject, the last a far one."""
+"""Of the signs, once standardised. The first two find a neighbouring subject, the last a far
+one."""
 _LEAST_SPREADS = np.array([0.3, 1, 0.1])
 """Labelled documents that are all alike must not make every other text strange."""
 _LEAST_RIGHT = 20

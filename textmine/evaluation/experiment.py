@@ -99,7 +99,7 @@ class Experiment:
                 **vars(sizes_of(labels)), labels=len(labels.ids), read_seconds=self._read_seconds
             ),
             names=names | {NONE: NONE} if labels.none.any() else names,
-            coverage=self._coverage(),
+            coverage=self._coverage(health),
             keywords=KeywordFindings(health.unmatched, health.tables),
             decision=DecisionFigures(bool(decision.calibration_), threshold, decision.answered),
             notes=self._notes(health),
@@ -164,13 +164,12 @@ class Experiment:
             [] if place else list(pair.model_.diagnostics(pair.view(self.trainer.training), None))
         )
 
-    def _coverage(self) -> Coverage | None:
+    def _coverage(self, health: KeywordHealth) -> Coverage | None:
         """What the saved model makes of the unlabelled documents, if nothing could be measured."""
         unlabelled, ids = self.dataset.labels.unlabelled, self.pipeline.labels_
         if self.first_round or not len(unlabelled):
             return None
         ranking = self.trainer.answers(self.pipeline, unlabelled)
         sizes = np.bincount(ranking.labels[ranking.chosen], minlength=len(ids)).tolist()
-        return Coverage(
-            float(ranking.chosen.any(axis=1).mean()), dict(zip(ids, sizes, strict=True))
-        )
+        answered = float(ranking.chosen.any(axis=1).mean())
+        return Coverage(answered, dict(zip(ids, sizes, strict=True)), health.matched)

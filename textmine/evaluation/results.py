@@ -125,6 +125,8 @@ class Coverage:
 
     answered: float
     documents: dict[str, int]
+    matched: dict[str, int]
+    """For each concept, the documents that hold one of its keywords."""
 
 
 @dataclass

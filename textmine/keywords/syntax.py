@@ -13,6 +13,9 @@ _QUALIFIER = re.compile(r"\s+\([^()]*\)|\s*[(（][^()（）]*[)）]$")
 _IN_QUOTES = r'["“„«「][^"“”»」]*["“”»」]'
 _OPERATOR = r"(?:AND|OR|NOT|NEAR(?:/\S*?)?)"
 _BETWEEN_TERMS = re.compile(rf"[^\s(]\s*(?<=[\s)]){_OPERATOR}(?=[\s(])\s*\S")
+_AGAINST_CHINESE = re.compile(r"(?<=[\u3400-\u9fff])(AND|OR|NOT|NEAR(?:/\d+)?)(?=[\u3400-\u9fff(])")
+_WITHIN_PARENTHESES = re.compile(r"(?<=\S)\s*\(\s*(AND|OR|NOT) ")
+"""As in `Apple (NOT fruit)`, which would otherwise pass for a remark."""
 _PIECE = re.compile(rf"{_IN_QUOTES}|[()]|[^\s()]+")
 _USUAL_DISTANCE = 10
 """In words, for NEAR without a number."""
@@ -51,6 +54,7 @@ def parse(keyword: str, syntax: Syntax = "keyword") -> Query | Pattern:
     keyword = " ".join(keyword.split()).replace("＊", "*")
     if syntax == "keyword":
         text = keyword.replace("（", "(").replace("）", ")")
+        text = _WITHIN_PARENTHESES.sub(r" \1 (", _AGAINST_CHINESE.sub(r" \1 ", text))
         if _BETWEEN_TERMS.search(re.sub(_IN_QUOTES, "term", text)):
             try:
                 return _QueryParser(text).whole()

@@ -37,6 +37,8 @@ class Training:
     """Keywords by labels: 1 where the keyword stands for the label."""
     keyword_terms: Sparse = None
     """Keywords by terms: the words of each keyword that is not quoted, wild or a query."""
+    typed_keywords: Array | None = None
+    """Which keywords were written to be searched for, as a thesaurus's labels were not."""
     digests: Array | None = None
     """Equal for documents whose text is the same, or nearly."""
     spell: Callable[[str], str] = str

@@ -26,6 +26,8 @@ class KeywordHealth:
         """The findings that training should mention."""
         self.unmatched: float | None = None
         """The share of documents in which no keyword occurs."""
+        self.matched: dict[str, int] = {}
+        """For each concept, the documents that hold one of its keywords."""
         if not (dataset.keywords and dataset.taxonomy):
             return
         self._find_unreadable(dataset.keywords, dataset.taxonomy)
@@ -90,6 +92,7 @@ class KeywordHealth:
         names = taxonomy.names
         concepts = indicator([[keyword.concept] for keyword in taxonomy.keywords], len(names))
         sizes = document_counts(present @ concepts)
+        self.matched = dict(zip(taxonomy.ids, sizes.tolist(), strict=True))
         unmatched = [[names[k]] for k in np.flatnonzero(sizes == 0)]
         matched = [(names[k], int(sizes[k])) for k in np.argsort(-sizes, kind="stable") if sizes[k]]
         self._add(Table("Concepts that match nothing", ["concept"], unmatched))

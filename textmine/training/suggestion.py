@@ -19,6 +19,7 @@ from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Document, batched
 from ..corpus.layout import Row, column_key
+from ..decision.rules import Objection
 from ..features.counting import TermCounter
 from ..features.embedding import k_means, product, singular_vectors, unit
 from ..features.featurizer import Documents
@@ -95,7 +96,9 @@ def _doubt(pipeline: Pipeline, documents: Documents) -> Array:
     sure = np.pad(ranking.confidence, ((0, 0), (0, 1)))  # There may be only one label.
     if pipeline.decision_.multilabel_:
         return 1 - abs(2 * sure - 1).min(axis=1)
-    return 1 - sure[:, 0] + sure[:, 1]
+    # Where none wins, the best label is the runner-up.
+    is_none = ranking.objections == Objection.OTHER_SUBJECT
+    return np.where(is_none, np.minimum(2 * sure[:, 0], 1), 1 - sure[:, 0] + sure[:, 1])
 
 
 def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:

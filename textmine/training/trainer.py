@@ -147,10 +147,12 @@ class Trainer:
         concepts: list[list[int]] = [[] for _ in keywords.featurizer.keywords_]
         for i in keywords.counted:
             concepts[i] = [keywords.featurizer.keywords_[i].concept]
+        typed = [keyword.syntax == "keyword" for keyword in keywords.featurizer.keywords_]
         return replace(
             training,
             keyword_labels=indicator(concepts, len(self.labels)),
             keyword_terms=keywords.terms[:, terms.kept].sorted_indices(),
+            typed_keywords=np.array(typed, bool),
         )
 
     def _decision(self, pair: Pair, calibrated: bool) -> Decision:

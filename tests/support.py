@@ -18,6 +18,9 @@ from typer.testing import CliRunner
 
 from textmine import Features, Training
 from textmine.cli.commands import app
+from textmine.corpus.corpus import Corpus
+from textmine.corpus.documents import Columns
+from textmine.corpus.sources import find_sources
 from textmine.evaluation.experiment import Experiment
 from textmine.evaluation.results import as_json
 from textmine.recipe.builder import Builder
@@ -150,3 +153,21 @@ def served(*arguments):
                 yield server, client
         finally:
             server.kill()
+
+
+def read_corpus(*paths, language="it", labelled=True, **keys):
+    """The documents of some files, and the account of reading them."""
+    columns = Columns(**keys)
+    sources = find_sources(map(Path, paths), columns.label_folder)
+    read = Corpus(sources, columns, READERS, language, labelled)
+    return list(read), read.account
+
+
+def left_out(account):
+    return {reason.name: tally.count for reason, tally in account.left_out.items()}
+
+
+def checked(recipe="recipe.yaml", *arguments):
+    """The labels that `check` finds, with their numbers of documents, and its notes."""
+    found = json.loads(cli("check", recipe, "--json", *arguments))
+    return dict(found["reading"]["labels"]), " ".join(found["notes"])

@@ -1,38 +1,31 @@
 """CSV and TSV, as spreadsheets save them and as people type them."""
 
-import importlib.util
-import re
-from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, repeat
 
-from textmine import Input, Reader, TextmineError
-from textmine.toolkit import Block, Header, Rows, Sign, limits, named_rows
+from textmine import Input, Reader
+from textmine.toolkit import (
+    Layout,
+    Omission,
+    Origin,
+    Rows,
+    Sign,
+    Table,
+    likeness,
+    restored,
+)
 
-from . import likeness
+from .records import NO_SEPARATOR, Cutter, first_records
+from .separators import best_reading
 
-_DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\uffff"
-"""For a table of one column, whose commas are text."""
-_SNIFFED_CHARACTERS = 100_000
-
-
-def _own_csv() -> Any:
-    """A second instance of the parser's module, whose limit on a cell is not the process's."""
-    spec: Any = importlib.util.find_spec("_csv")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(limits.DOCUMENT_CHARACTERS)
-    return module
-
-
-csv = _own_csv()
+_LEAST_ROWS, _LEAST_ROWS_IN_FOLDER = 5, 20
+"""Of a text file that is taken for a table, though no row names the text."""
+_EVEN = 0.95
+_SNIFFED_BYTES = 1 << 20
 
 
 class Delimited(Reader):
-    """A table separated by commas, semicolons, tabs or bars, below any lines of title."""
+    """A table in a text file, with any separator, and with a header or without."""
 
     name = "csv"
     suffixes = (".csv", ".tsv", ".txt")
@@ -40,92 +33,93 @@ class Delimited(Reader):
 
     @classmethod
     def likeness(cls, file: Input) -> float:
-        if file.extension == ".tsv" or not file.layout.whole_files:
+        layout, found = file.layout, file.origin is Origin.FOUND
+        stated = layout.separator or layout.columns or layout.header is not None
+        if file.extension == ".tsv" or layout.keyword_sheet:
             return likeness.TABLE
-        # Excel saves a table as "Unicode text". Prose seldom has a column's name between tabs.
-        tabbed = any("\t" in line[: likeness.LINE_START] for line in file.head)
-        if file.extension == ".txt" and not tabbed:
+        if found and not any("\t" in line[: likeness.LINE_START] for line in file.head):
             return likeness.NOT_AT_ALL
-        merit = _sniff(file)[0].merit
-        is_table = merit.sign == Sign.NAMED and (merit.broad or file.piped)
+        reading = best_reading(file.head, file.extension, layout)
+        merit, rows = reading.start.merit, sum(map(any, reading.records.cells))
+        if merit.sign == Sign.NAMED:
+            is_table = file.piped or (merit.broad and merit.unspaced)
+        elif stated and not found:
+            is_table = merit.sign > Sign.NOTHING or file.piped
+        else:
+            enough = max(_EVEN * rows, _LEAST_ROWS_IN_FOLDER if found else _LEAST_ROWS)
+            keyed = reading.start.keyed or merit.sign == Sign.USUAL_NAMES
+            # What a feed is must not depend on how many of its lines have come.
+            is_table = keyed and merit.unspaced and merit.support >= enough
+            is_table &= file.origin is not Origin.LIVE
         return likeness.TABLE if is_table else likeness.NOT_AT_ALL
 
+    def look(self, file: Input) -> Layout:
+        given = file.layout
+        layout = _as_stated(file)
+        if not layout or not _names_text(file, layout):
+            # A file that names its own columns needs no keys, which may be meant for another.
+            free = given._replace(separator=None, header=None, columns=())
+            reading = best_reading(file.head, file.extension, free)
+            if reading.start.merit.sign != Sign.NAMED or (given.columns and reading.start.place):
+                reading = (
+                    best_reading(file.head, file.extension, given) if free != given else reading
+                )
+            if not layout or reading.start.merit.sign == Sign.NAMED:
+                layout = reading.settled(given)
+        if layout.quoting is None and _is_written_by_program(file, layout):
+            layout = layout._replace(quoting=True)
+        return layout
+
     def rows(self, file: Input) -> Iterator[Rows]:
-        header, delimiter = _sniff(file)
-        return named_rows(str(file), _records(file, delimiter, header.place))
+        layout, cutter = file.layout, Cutter(file)
+        table = None if layout.header else Table(file, layout.columns, 0)
+        for lines, records, size in cutter:
+            if any(map(str.startswith, chain.from_iterable(records), repeat("'"))):
+                records = [list(map(restored, cells)) for cells in records]
+            if not table and records:
+                table = Table(file, layout.columns or records[0], lines[0])
+                lines, records = lines[1:], records[1:]
+                for number, line in enumerate(cutter.above, 1):
+                    if line.strip():
+                        table.leave_out(Omission.TITLE, number)
+            if not layout.header and len(layout.columns) == 2:
+                records = [_as_pair(cells, layout) for cells in records]
+            if table:
+                yield table.rows(lines, records, size)
 
 
-def _sniff(file: Input) -> tuple[Header, str]:
-    """The delimiter with which the first lines look most like a table, and the header's line."""
-    preferred = "\t" if file.extension == ".tsv" else ","
-    readings = []
-    for delimiter in dict.fromkeys(preferred + _DELIMITERS):
-        lines = (line[:_SNIFFED_CHARACTERS] for line in file.head)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        records, starts = [], [0]
-        with suppress(csv.Error):
-            for record in reader:
-                records.append(record)
-                starts.append(reader.line_num)
-        merit, place = file.layout.find_header(records)
-        one_column = not records or len(records[place]) == 1
-        used = _NO_DELIMITER if one_column and preferred == "," else delimiter
-        readings.append((Header(merit, starts[place]), used))
-    return max(readings, key=lambda reading: reading[0].merit)
+def _as_stated(file: Input) -> Layout | None:
+    """The layout, if the recipe gives the header's line."""
+    layout = file.layout
+    if not layout.header:
+        return None
+    reading = best_reading(file.head[layout.header - 1 :], file.extension, layout)
+    return layout._replace(separator=reading.separator)
 
 
-def _records(
-    file: Input, delimiter: str, skipped: int
-) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Like `csv.reader`, but an unclosed quotation mark cannot swallow the rows after it."""
-    blocks = file.blocks()
-    waiting: deque[str] = deque()
+def _names_text(file: Input, layout: Layout) -> bool:
+    lines = file.head[(layout.header or 1) - 1 :]
+    records = first_records(lines, layout.separator or NO_SEPARATOR, layout.quoting)
+    return any(map(layout.is_header, records.cells[:1]))
 
-    def more() -> bool:
-        """A quoted cell may go on in the next block."""
-        waiting.extend(chain.from_iterable(map(Block.lines, islice(blocks, 1))))
-        return bool(waiting)
 
-    def lines() -> Iterator[str]:
-        while waiting or more():
-            yield waiting.popleft()
+def _is_written_by_program(file: Input, layout: Layout) -> bool:
+    """Whether its quotation marks are surely a CSV writer's, however its cells look."""
+    if not layout.separator and sum(line.startswith('"') for line in file.head) > 2:
+        return True
+    if file.origin is Origin.LIVE:
+        return False
+    with file.open() as content:
+        start = content.read(_SNIFFED_BYTES)
+    # Excel and Python end a row with both characters, and a line within a cell with one.
+    row_ends = start.count(b"\r\n")
+    return 0 < row_ends < start.count(b"\n")
 
-    def quoted() -> Any:
-        return csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
 
-    above = list(islice(lines(), skipped))
-    number = len(above)
-    fenced = any(line.startswith("```") for line in above)  # As in Markdown.
-    width, padded = 0, False  # Both as the header has them.
-    reader = quoted()
-    has_quoted_cell = re.compile(f'{re.escape(delimiter)} *"').search
-    while waiting or more():
-        numbers, records = [], []
-        end = number + len(waiting)
-        while number < end:
-            line, taken = waiting[0], 1
-            if '"' in line and has_quoted_cell(delimiter + line):
-                before = reader.line_num
-                try:
-                    cells = next(reader)
-                    cells = [] if cells == [""] and width == 1 else cells
-                    taken = reader.line_num - before
-                except csv.Error:
-                    # Typed and exported files often leave quotation marks in the text unescaped.
-                    cells = line.removesuffix("\n").split(delimiter)
-                    if reader.line_num > before + 1 or len(cells) != width:
-                        raise TextmineError(
-                            f"{file}, line {number + 1}: a quotation mark does not end with "
-                            'its cell. Put the cell in quotation marks, and double ("") those '
-                            "inside it."
-                        ) from None
-                    reader = quoted()
-            else:
-                cells = waiting.popleft().removesuffix("\n").split(delimiter)
-            if not width:
-                width, padded = len(cells), f"{delimiter} " in line
-            if not (fenced and line.strip() == "```"):
-                numbers.append(number + 1)
-                records.append([cell.strip(" ") for cell in cells] if padded else cells)
-            number += taken
-        yield numbers, records
+def _as_pair(cells: list[str], layout: Layout) -> list[str]:
+    """Any further separators are the text's."""
+    if len(cells) <= 2 or not layout.separator:
+        return cells
+    if layout.columns[0] in layout.text:
+        return [layout.separator.join(cells[:-1]), cells[-1]]
+    return [cells[0], layout.separator.join(cells[1:])]

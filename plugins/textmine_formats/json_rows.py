@@ -9,9 +9,7 @@ from typing import Any
 import msgspec
 
 from textmine import Input, Reader, TextmineError
-from textmine.toolkit import Block, Extent, Layout, Part, Rows, is_utf8, memory_rows
-
-from . import likeness
+from textmine.toolkit import Block, Extent, Layout, Part, Rows, is_utf8, likeness, memory_rows
 
 _JSON_LINES = ".jsonl", ".ndjson"
 _OPENING = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
@@ -20,6 +18,7 @@ _HALF_A_PAIR = re.compile(
 )
 _DEEPEST = 500
 """Levels of nesting. Python's own parser gives up not far below."""
+_PIECE_BYTES = 1 << 19
 _DECODER = msgspec.json.Decoder()
 
 
@@ -33,17 +32,19 @@ class Json(Reader):
     @classmethod
     def likeness(cls, file: Input) -> float:
         opening = "".join(line[: likeness.LINE_START] for line in file.head)
-        is_json = file.layout.whole_files and _OPENING.match(opening)
+        is_json = _OPENING.match(opening) or file.extension in cls.suffixes
+        is_json = is_json and not file.layout.keyword_sheet
         return likeness.JSON if is_json else likeness.NOT_AT_ALL
 
     def rows(self, file: Input) -> Iterator[Rows]:
         if file.part:
             return _by_line(file)
         first = file.first_line.strip()
-        if first.startswith("["):
+        has_pairs = file.extension in _JSON_LINES and first.startswith('["')
+        if first.startswith("[") and not has_pairs:
             return _listed(file, _array_items(file))
         has_lines = first.endswith("}") or file.extension in _JSON_LINES
-        if not first or (first.startswith("{") and has_lines):
+        if not first or has_pairs or (first.startswith("{") and has_lines):
             return _by_line(file)
         value = _parse(file, 1, "".join(file.lines()))
         if not isinstance(value, dict):
@@ -91,19 +92,29 @@ def _block_rows(file: Input, block: Block) -> Iterator[Rows]:
     except (msgspec.DecodeError, ValueError, RecursionError):
         values = []
     if len(values) == len(block.numbers) and set(map(type, values)) == {dict}:
-        yield Rows(block.numbers, values)
+        yield Rows(block.numbers, values, len(block.data))
         return
     # The block has a blank line, a mistake, or what only `json` accepts, such as NaN.
-    lines, rows = block.filled_lines(), []
+    lines = block.filled_lines()
+    yield Rows(list(lines), [_row(file, *line) for line in lines.items()], len(block.data))
+
+
+def _row(file: Input, number: int, line: str) -> dict[str, Any]:
     try:
-        for number, line in lines.items():
-            if type(row := _parse(file, number, line)) is not dict:
-                raise _no_object(file, number)
-            rows.append(row)
-    except TextmineError:
-        yield Rows(list(lines)[: len(rows)], rows)  # A feed answers the lines before a mistake.
-        raise
-    yield Rows(list(lines), rows)
+        return _as_row(file, number, _parse(file, number, line), bare=False)
+    except TextmineError as error:
+        place, _, problem = str(error).removeprefix(str(file)).partition(": ")
+        return file.broken(place, problem)
+
+
+def _as_row(file: Input, line: int, item: Any, bare: bool = True) -> Any:
+    """With `bare`, it may be a text alone."""
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):  # As spaCy's were.
+        annotations = item[1] if isinstance(item[1], dict) else {file.layout.labels: item[1]}
+        return {file.layout.text[0]: item[0], **annotations}
+    if isinstance(item, dict) or (bare and isinstance(item, str)):
+        return item
+    raise _no_object(file, line)
 
 
 def _array_items(file: Input) -> Iterator[Any]:
@@ -132,10 +143,8 @@ def _streamed(file: Input) -> Iterator[Any]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, use_float=True)
     builder, depth = ijson.ObjectBuilder(), 0
-    for block in file.blocks():
-        if _HALF_A_PAIR.search(block.data):
-            raise ValueError("ijson would turn half of a surrogate pair into a question mark")
-        parser.send(block.data.removeprefix("\ufeff".encode()))
+    for piece in _pieces(file):
+        parser.send(piece)
         for event, value in events:
             builder.event(event, value)
             if event in ("start_map", "start_array"):
@@ -150,13 +159,17 @@ def _streamed(file: Input) -> Iterator[Any]:
     parser.close()
 
 
-def _listed(file: Input, items: Iterable[Any]) -> Iterator[Rows]:
-    def checked(item: Any) -> Any:
-        if not isinstance(item, dict | str):
-            raise _no_object(file, 1)
-        return item
+def _pieces(file: Input) -> Iterator[bytes]:
+    """An array is often a single line, whose events would not fit in memory."""
+    for block in file.blocks():
+        if _HALF_A_PAIR.search(block.data):
+            raise ValueError("ijson would turn half of a surrogate pair into a question mark")
+        data = block.data.removeprefix("\ufeff".encode())
+        yield from (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
 
-    return memory_rows(map(checked, items), file.layout)
+
+def _listed(file: Input, items: Iterable[Any]) -> Iterator[Rows]:
+    return memory_rows((_as_row(file, 1, item) for item in items), file.layout)
 
 
 def _parse(file: Input, line: int, text: str) -> Any:
@@ -181,11 +194,16 @@ def _no_object(file: Input, line: int) -> TextmineError:
 def _unwrapped(value: dict[str, Any], layout: Layout) -> list[Any] | None:
     """The rows of `{"data": [...]}`, or of an object of columns, as pandas writes by default."""
     columns = list(value.values())
-    if layout.is_header(value):
-        if not all(isinstance(column, dict | list) for column in columns):
+    if layout.is_header(value) or (len(columns) > 1 and _are_columns(columns)):
+        nested = any("." in name for name in layout.text)
+        if nested or not all(isinstance(column, dict | list) for column in columns):
             return None
         columns = [c if isinstance(c, dict) else dict(enumerate(c)) for c in columns]
         keys = dict.fromkeys(chain.from_iterable(columns))
         return [{name: c.get(key) for name, c in zip(value, columns, strict=True)} for key in keys]
     lists = [c for c in columns if isinstance(c, list) and c and isinstance(c[0], dict)]
     return lists[0] if len(lists) == 1 else None
+
+
+def _are_columns(values: list[Any]) -> bool:
+    return all(isinstance(v, dict) and "0" in v and v.keys() == values[0].keys() for v in values)

@@ -1,47 +1,104 @@
 """Text without a header: a whole document, or one on each line with its labels."""
 
-import io
 import re
 from collections.abc import Iterator
 
-from textmine import Input, Reader, TextmineError
-from textmine.toolkit import Block, Rows, WholeFile, limits
+from textmine import Input, Reader
+from textmine.toolkit import (
+    Ambiguous,
+    Block,
+    Omission,
+    Origin,
+    Rows,
+    how_to_set,
+    likeness,
+    short_name,
+)
 
-from . import likeness
-
-_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?")
+_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?(?:, )?")
 _ANNIF = re.compile(r".*\t\s*(<[^<>\s]+:[^<>\s]+>\s*)+")
-_ANNIF_LINES, _ANNIF_ENDING = 3, 2000
-"""Annif's subjects are looked for in the last characters of the first lines."""
+_MARKED_LINES, _ANNIF_ENDING = 3, 2000
+"""Marks are looked for in so many of the first lines, and Annif's in their last characters."""
+_SOME_LINES, _MANY_LINES = 10, 50
+"""So many headlines may be a document each, and so many surely are."""
+_SENTENCE_END = re.compile(r"""[.。:;：；]["'”’»)」]?\s*$""")
+_SENTENCE_BREAK = re.compile(r"[.!?] +\S|。\S")
+_WRAPPING_WIDTHS = range(55, 150)
+"""In bytes, since a Chinese character is wide."""
+_NEARLY_FULL, _LINES_WITH_BREAKS = 0.8, 0.15
+_FEW = 0.15
+"""Of the lines."""
 
 
 class Text(Reader):
-    """Plain text or HTML: a file is one document, and so is each line from a pipe."""
+    """Plain text: a file is one document."""
 
     name = "text"
-    suffixes = (".txt", ".html", ".htm")
+    suffixes = (".txt",)
     streams = True
+    whole_files = True
 
     @classmethod
     def likeness(cls, file: Input) -> float:
         return likeness.ANY_TEXT
 
     def rows(self, file: Input) -> Iterator[Rows]:
-        column = file.layout.columns[0]
-        if not file.piped:
-            yield Rows([1], [WholeFile({column: _whole(file)})])
-            return
+        yield Rows([1], [{"text": file.text()}])
+
+
+class Lines(Reader):
+    """Plain text with a document on each line, as a list of headlines or a pipe has."""
+
+    name = "lines"
+    suffixes = (".txt",)
+    streams = True
+
+    @classmethod
+    def likeness(cls, file: Input) -> float:
+        may_be = file.piped or (file.origin is Origin.NAMED and _list_likeness(file.head))
+        return likeness.LINES if may_be else likeness.NOT_AT_ALL
+
+    def doubt(self, file: Input) -> None:
+        if not file.piped and _list_likeness(file.head) < 1:
+            raise Ambiguous(
+                f"{file}: it may be one document, or have one on each line. Say which with "
+                f"{how_to_set('reader', 'lines')}, or with `text` in place of `lines`."
+            )
+
+    def rows(self, file: Input) -> Iterator[Rows]:
+        column = file.layout.text[0]
         for block in file.blocks():
-            yield Rows(block.numbers, [{column: line.removesuffix("\n")} for line in block.lines()])
+            # Whoever writes to a pipe expects an answer for every line.
+            every = dict(zip(block.numbers, block.lines(), strict=True))
+            lines = every if file.piped else block.filled_lines()
+            for number in sorted(every.keys() - lines.keys()):
+                file.account.leave_out(Omission.EMPTY, f"{short_name(file)}, line {number}")
+            yield Rows(list(lines), [{column: line.removesuffix("\n")} for line in lines.values()])
 
 
-def _whole(file: Input) -> str:
-    text = io.StringIO()
-    for block in file.blocks():
-        text.writelines(block.lines())
-        if text.tell() > limits.DOCUMENT_CHARACTERS:
-            raise TextmineError(f"{file}: {limits.TOO_LONG}")
-    return text.getvalue()
+def _list_likeness(head: list[str]) -> float:
+    """1 for what is surely a list of texts, 0 for surely one text, and a half if it is unclear."""
+    lines = [line for line in head if line.strip()]
+    if len(lines) < _SOME_LINES or _is_wrapped(lines):
+        return 0
+    many = len(lines) >= _MANY_LINES
+    # An article has blank lines here and there. A list has none, or one after each line.
+    blanks = (len(head) - len(lines)) / len(lines)
+    close, regular = blanks <= _FEW, blanks <= _FEW or abs(blanks - 1) <= _FEW
+    sentences = sum(map(bool, map(_SENTENCE_END.search, lines))) / len(lines)
+    if regular and sentences <= _FEW:
+        return 1 if many else 0.5
+    return 0.5 if many and close else 0
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Whether they are prose that was broken at some width."""
+    widths = sorted(len(line.encode()) for line in lines)
+    width = widths[len(widths) * 9 // 10]
+    full = sum(each >= _NEARLY_FULL * width for each in widths)
+    breaks = sum(map(bool, map(_SENTENCE_BREAK.search, lines)))
+    flows_on = breaks >= _LINES_WITH_BREAKS * len(lines)
+    return width in _WRAPPING_WIDTHS and 2 * full >= len(lines) and flows_on
 
 
 class _LabelledLines(Reader):
@@ -53,7 +110,7 @@ class _LabelledLines(Reader):
         raise NotImplementedError
 
     def rows(self, file: Input) -> Iterator[Rows]:
-        names = file.layout.columns[0], file.layout.labels
+        names = file.layout.text[0], file.layout.labels
         for lines in map(Block.filled_lines, file.blocks()):
             parsed = (self.parse(line.removesuffix("\n")) for line in lines.values())
             yield Rows(list(lines), [dict(zip(names, pair, strict=True)) for pair in parsed])
@@ -66,8 +123,10 @@ class FastText(_LabelledLines):
 
     @classmethod
     def likeness(cls, file: Input) -> float:
-        marked = _FASTTEXT.search(file.first_line[: likeness.LINE_START])
-        return likeness.FASTTEXT if marked and file.layout.whole_files else likeness.NOT_AT_ALL
+        if file.layout.keyword_sheet or file.layout.is_header(re.split("[\t,]", file.first_line)):
+            return likeness.NOT_AT_ALL
+        marked = any(map(_FASTTEXT.search, [file.first_line, *file.head[:_MARKED_LINES]]))
+        return likeness.FASTTEXT if marked else likeness.NOT_AT_ALL
 
     def parse(self, line: str) -> tuple[str, list[str]]:
         return _FASTTEXT.sub("", line).strip(), _FASTTEXT.findall(line)
@@ -80,9 +139,9 @@ class Annif(_LabelledLines):
 
     @classmethod
     def likeness(cls, file: Input) -> float:
-        if not file.layout.whole_files or file.layout.is_header(file.first_line.split("\t")):
+        if file.layout.keyword_sheet or file.layout.is_header(file.first_line.split("\t")):
             return likeness.NOT_AT_ALL
-        marked = any(_ANNIF.fullmatch(line[-_ANNIF_ENDING:]) for line in file.head[:_ANNIF_LINES])
+        marked = any(_ANNIF.fullmatch(line[-_ANNIF_ENDING:]) for line in file.head[:_MARKED_LINES])
         return likeness.ANNIF if marked else likeness.NOT_AT_ALL
 
     def parse(self, line: str) -> tuple[str, list[str]]:

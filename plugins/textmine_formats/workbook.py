@@ -1,96 +1,158 @@
 """Excel's and LibreOffice's workbooks, through calamine."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from textmine import Input, Reader, TextmineError
 from textmine.toolkit import (
+    HEAD_LINES,
     ROWS,
-    TITLE_LINES,
+    Layout,
+    Omission,
     Rows,
     Sign,
+    Start,
+    Table,
     cell_text,
     check_archive,
-    limits,
-    named_rows,
+    choices,
+    column_key,
+    find_start,
+    short_name,
 )
 
-_EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')
-_EXTENT_BYTES = 4000
-"""A sheet states its extent within this much of its start."""
+from .extents import Merge, check_xlsx, ods_merges
 
-Sheet = list[list[Any]]
+_EXACT = 2**53
+"""A smaller whole number is one in a cell too, though cells hold floats."""
+
+
+class Sheet(NamedTuple):
+    cells: list[list[Any]]
+    """From A1."""
+    merges: list[Merge]
+    hidden: bool
 
 
 class Workbook(Reader):
-    """Every visible sheet that names the text column or, if none does, the first table."""
+    """Every visible sheet that names the text column or, if none does, the fullest table."""
 
     name = "workbook"
     suffixes = (".xlsx", ".xlsm", ".xls", ".ods")
 
+    _sheets: dict[str, Sheet]
+    """From the look until the reading, since a workbook is loaded whole."""
+
+    def look(self, file: Input) -> Layout:
+        self._sheets = sheets = _load(file)
+        layout = file.layout
+        names = {column_key(name): name for name in sheets}
+        stated = [names[key] for key in map(column_key, layout.sheets) if key in names]
+        starts = {n: _start(sheet, layout) for n, sheet in sheets.items() if not sheet.hidden}
+        named = [name for name, start in starts.items() if _has_text(sheets[name], start)]
+        # The names may be meant for another workbook than a sheet that textmine wrote.
+        if len(stated) < len(layout.sheets) and not (len(sheets) == len(named) == 1):
+            lacking = next(name for name in layout.sheets if column_key(name) not in names)
+            raise TextmineError(
+                f"{file}: no sheet is named {lacking!r}. {choices(lacking, sheets)}"
+            )
+        by_merit = sorted(starts, key=lambda name: _fullness(starts[name]), reverse=True)
+        chosen = stated or named or by_merit[:1]
+        if len(chosen) == 1 and (start := starts.get(chosen[0])):
+            layout = layout._replace(columns=list(start.columns))
+        return layout._replace(sheets=chosen if len(sheets) > 1 else [])
+
     def rows(self, file: Input) -> Iterator[Rows]:
-        sheets = _visible_sheets(file)
-        headers = {
-            name: file.layout.find_header(_texts(sheet[:TITLE_LINES]))
-            for name, sheet in sheets.items()
-        }
-        # A column's name alone on a sheet of notes is no table, if another sheet has a real one.
-        ranks = {name: (h.merit.sign, h.merit.broad) for name, h in headers.items()}
-        chosen = [name for name in ranks if ranks[name] == max(ranks.values())]
-        for name in chosen:
-            records = _records(sheets[name], headers[name].place)
-            yield from named_rows(f"{file}, sheet {name}", records)
-            if headers[name].merit.sign != Sign.NAMED:
-                break
+        layout = file.layout
+        sheets = vars(self).pop("_sheets")
+        for name, sheet in sheets.items():
+            if name in layout.sheets or len(sheets) == 1:
+                yield from _sheet_rows(file, name, sheet)
+            elif any(map(any, sheet.cells)):
+                has_text = _has_text(sheet, _start(sheet, layout))
+                reason = Omission.OTHER_SHEET if has_text else Omission.SHEET
+                reason = Omission.HIDDEN_SHEET if sheet.hidden else reason
+                file.account.leave_out(reason, f"{short_name(file)}, sheet {name}")
 
 
-def _visible_sheets(file: Input) -> dict[str, Sheet]:
+def _start(sheet: Sheet, layout: Layout) -> Start:
+    start = find_start(_texts(sheet.cells[:HEAD_LINES]), layout)
+    if layout.header and layout.header <= len(sheet.cells):
+        names_text = layout.is_header(map(cell_text, sheet.cells[layout.header - 1]))
+        if names_text or start.merit.sign != Sign.NAMED:
+            return start._replace(place=layout.header - 1, columns=())
+    return start
+
+
+def _has_text(sheet: Sheet, start: Start) -> bool:
+    """A column's name among the notes on a sheet is no table."""
+    on_top = not any(map(any, sheet.cells[: start.place]))
+    has_rows = len(sheet.cells) > start.place + 1
+    return start.merit.sign == Sign.NAMED and (start.merit.broad or on_top or has_rows)
+
+
+def _fullness(start: Start) -> tuple[bool, int]:
+    return start.merit.sign > Sign.EVEN_WIDTHS, start.merit.support
+
+
+def _sheet_rows(file: Input, name: str, sheet: Sheet) -> Iterator[Rows]:
+    start, cells = _start(sheet, file.layout), sheet.cells
+    if not cells:
+        return
+    if start.columns:
+        table, first = Table(file, start.columns, 0, name), 0
+    else:
+        first = start.place + 1
+        table = Table(file, _texts(cells[start.place : first])[0], first, name)
+        for number, row in enumerate(cells[: start.place], 1):
+            if any(row):
+                table.leave_out(Omission.TITLE, number)
+    for (top, left), (bottom, _) in sheet.merges:  # A merged cell counts for each of its rows.
+        for row in cells[top + 1 : bottom + 1] if top >= first else ():
+            if left < len(row):
+                row[left] = cells[top][left]
+    for top in range(first, len(cells), ROWS):
+        some = [list(map(_value, row)) for row in cells[top : top + ROWS]]
+        texts = _texts(some)
+        size = sum(sum(map(len, row)) for row in texts)
+        yield table.typed_rows(range(top + 1, top + 1 + len(some)), texts, some, size)
+
+
+def _load(file: Input) -> dict[str, Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with file.open() as opened:
         content = io.BytesIO(opened.read())
     try:
+        merges = None
         if zipfile.is_zipfile(content):
             archive = zipfile.ZipFile(content)
             check_archive(archive, len(content.getbuffer()))
-            _check_extent(archive)
+            check_xlsx(archive)
+            merges = ods_merges(archive) if "content.xml" in archive.namelist() else None
         content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
-    except (CalamineError, ValueError, zipfile.BadZipFile) as error:
+        book, sheets = CalamineWorkbook.from_filelike(content), {}
+        for about in book.sheets_metadata:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=merges is None)
+            sheets[about.name] = Sheet(
+                sheet.to_python(skip_empty_area=False, empty_as_none=True),
+                sheet.merged_cell_ranges if merges is None else merges.get(about.name, []),
+                about.visible != SheetVisibleEnum.Visible,
+            )
+        return sheets
+    except (CalamineError, ValueError, zipfile.BadZipFile, ParseError) as error:
         raise TextmineError(
             f"{file}: not a workbook that can be read: {error}. Save it again, or as CSV."
         ) from None
 
 
-def _records(sheet: Sheet, first: int) -> Iterator[tuple[range, list[list[str]]]]:
-    for start in range(first, len(sheet), ROWS):
-        records = _texts(sheet[start : start + ROWS])
-        yield range(start + 1, start + 1 + len(records)), records
+def _value(cell: Any) -> Any:
+    is_whole = type(cell) is float and cell.is_integer() and abs(cell) < _EXACT
+    return int(cell) if is_whole else cell
 
 
-def _texts(rows: Sheet) -> list[list[str]]:
-    return [list(map(cell_text, row)) for row in rows]
-
-
-def _check_extent(archive: zipfile.ZipFile) -> None:
-    """A sheet is read as a full rectangle, so one stray cell far away could fill the memory."""
-    for name in archive.namelist():
-        if not name.startswith("xl/worksheets/"):
-            continue
-        if not (last := _EXTENT.search(archive.open(name).read(_EXTENT_BYTES))):
-            continue
-        letters, height = last[1].decode(), int(last[2])
-        width = 0
-        for letter in letters:
-            width = 26 * width + ord(letter) - ord("A") + 1
-        if width * height > limits.SHEET_CELLS:
-            raise ValueError(
-                f"a sheet reaches cell {letters}{height}, which makes over "
-                f"{limits.SHEET_CELLS:,} cells. Delete the rows and columns that are not used"
-            )
+def _texts(rows: list[list[Any]]) -> list[list[str]]:
+    return [[cell if type(cell) is str else cell_text(cell) for cell in row] for row in rows]

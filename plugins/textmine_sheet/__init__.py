@@ -1,34 +1,19 @@
 """Keyword sheets: an ontology as a table with a row for each concept."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
-from typing import NamedTuple
 
-from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl, read_lines
-from textmine.toolkit import Layout, parse_keyword, read_rows, write_rows
+from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl
+from textmine.toolkit import parse_keyword, write_rows
 
-_COLUMNS = {
-    "label": ["label", "name", "concept", "labels"],
-    "keywords": ["keywords", "keyword"],
-    "id": ["id", "uri"],
-    "parent": ["parent", "parents"],
-    "exclude": ["exclude", "excludes", "exclusions"],
-    "definition": ["definition"],
-    "notation": ["notation"],
-}
-_ANNIF = re.compile(r"<\S+>\t")
-_QUOTED = r'"[^"]*"|“[^”]*”'
-_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
-_PARENT_LIKENESS, _COLUMN_LIKENESS = 0.8, 0.75
+from .entries import Entry, entries
+
+_WHOLE = r'"[^"]*"|“[^”]*”|\([^();]*\)'
+"""No separator divides these."""
+_PARENT_LIKENESS = 0.8
 """A name this like a known one is a slip. Lower catches more slips, and refuses more new names."""
-
-
-class _ParentCell(NamedTuple):
-    child: Concept
-    text: str
-    place: str
 
 
 class Sheet(OntologyLoader):
@@ -38,32 +23,29 @@ class Sheet(OntologyLoader):
     suffixes = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
     def load(self, path: Path, language: str) -> list[Concept]:
+        rows = _with_ids(list(entries(path, language, self.account)))
         concepts: dict[str, Concept] = {}
-        parents = []
-        for line, cells in _rows(path, language):
-            place = f"{path}, line {line}"
-            row = _by_role(cells, place)
-            if not (name := " ".join((row["label"] or row["id"]).split())):
-                raise TextmineError(f"{place}: the label is empty. Fill it in, or remove the row.")
+        children = []
+        for row in rows:
             # Rows with the same label are one concept, so a sheet may have a keyword on each.
             new = Concept(
-                id=row["id"] or name,
-                notation=row["notation"],
-                names={"": name},
+                id=row.id or row.label,
+                notation=row.notation,
+                names={"": row.label},
                 keywords={"": []},
                 excludes={"": []},
-                definitions={"": row["definition"]},
+                definitions={"": row.definition},
             )
-            concept = concepts.setdefault(row["id"] or name.casefold(), new)
-            if concept.names[""].casefold() != name.casefold():
+            concept = concepts.setdefault(row.id or row.label.casefold(), new)
+            if concept.names[""].casefold() != row.label.casefold():
                 raise TextmineError(
-                    f"{place}: the id {concept.id!r} is also that of {concept.names['']!r}. Change "
-                    "one."
+                    f"{row.place}: the id {concept.id!r} is also that of {concept.names['']!r}. "
+                    "Change one."
                 )
-            concept.keywords[""] += _keywords(row["keywords"], place)
-            concept.excludes[""] += _keywords(row["exclude"], place)
-            parents.append(_ParentCell(concept, row["parent"], place))
-        _link_parents(concepts, parents)
+            concept.keywords[""] += _keywords(row.keywords, row.place)
+            concept.excludes[""] += _keywords(row.exclude, row.place)
+            children.append((concept, row))
+        _link_parents(concepts, children)
         return list(concepts.values())
 
     def save(self, taxonomy: Taxonomy, path: Path) -> None:
@@ -89,65 +71,56 @@ class Sheet(OntologyLoader):
         write_rows([rows], path)
 
 
-def _link_parents(concepts: dict[str, Concept], cells: list[_ParentCell]) -> None:
+def _with_ids(rows: list[Entry]) -> list[Entry]:
+    """One name under two parents is two concepts, such as `Sport > Other` and `Arts > Other`."""
+    placed = {
+        (row.label.casefold(), row.parent.casefold()) for row in rows if row.parent and not row.id
+    }
+    homes = Counter(label for label, _ in placed)
+    ids: dict[tuple[str, str], str] = {}
+    latest: dict[str, str] = {}
+    for place, row in enumerate(rows):
+        label = row.label.casefold()
+        if homes[label] > 1 and not row.id:
+            if row.parent:
+                own = f"{row.parent} > {row.label}"
+                latest[label] = ids.setdefault((label, row.parent.casefold()), own)
+            rows[place] = row._replace(id=latest.get(label, ""))
+    return rows
+
+
+def _link_parents(concepts: dict[str, Concept], children: list[tuple[Concept, Entry]]) -> None:
     """A parent is given by id or name. A new name becomes a heading, unless it is a slip."""
+    namesakes = Counter(concept.names[""].casefold() for concept in concepts.values())
     ids = {concept.names[""].casefold(): concept.id for concept in concepts.values()}
-    ids |= {concept.id.casefold(): concept.id for concept in concepts.values()}
-    ids |= {concept.id: concept.id for concept in concepts.values()}
-    for cell in cells:
-        names = [cell.text] if cell.text.casefold() in ids else _items(cell.text + ";")
-        for name in names:
-            if name not in ids and name.casefold() not in ids:
-                _refuse_slip(name, cell, ids)
-                ids[name.casefold()] = name
+    exact = {concept.id.casefold(): concept.id for concept in concepts.values()}
+    ids |= exact | {concept.id: concept.id for concept in concepts.values()}
+    for child, row in children:
+        for name in [row.parent] if row.parent.casefold() in ids else _items(row.parent + ";"):
+            key = name.casefold()
+            if namesakes[key] > 1 and key not in exact:
+                raise TextmineError(
+                    f"{row.place}: several rows are named {name!r}. Name the parent by its id, "
+                    f"such as {ids[key]!r}."
+                )
+            if name not in ids and key not in ids:
+                _refuse_slip(name, child, row.place, ids)
+                ids[key] = name
                 concepts[name] = Concept(name, names={"": name})
-            cell.child.parents.append(ids.get(name) or ids[name.casefold()])
+            child.parents.append(ids.get(name) or ids[key])
 
 
-def _refuse_slip(name: str, cell: _ParentCell, ids: dict[str, str]) -> None:
-    child = cell.child
+def _refuse_slip(name: str, child: Concept, place: str, ids: dict[str, str]) -> None:
     others = ids.keys() - {child.names[""].casefold(), child.id.casefold(), child.id}
     if near := get_close_matches(name.casefold(), others, n=1, cutoff=_PARENT_LIKENESS):
         raise TextmineError(
-            f"{cell.place}: no row is the parent {name!r}. Did you mean {ids[near[0]]!r}? "
+            f"{place}: no row is the parent {name!r}. Did you mean {ids[near[0]]!r}? "
             "If not, give it a row."
         )
 
 
-def _rows(path: Path, language: str) -> Iterable[tuple[int, dict[str, str]]]:
-    if ".tsv" in path.name.lower() and _ANNIF.match(next(read_lines(path, language=language), "")):
-        return _annif_rows(path, language)
-    layout = Layout([*_COLUMNS["label"], "keywords"], None, language, whole_files=False)
-    return read_rows(path, layout)
-
-
-def _annif_rows(path: Path, language: str) -> Iterable[tuple[int, dict[str, str]]]:
-    """Annif's vocabularies have no header: <URI>, label and perhaps a notation."""
-    for number, line in enumerate(read_lines(path, language=language), 1):
-        cells = line.strip().removeprefix("<").replace(">\t", "\t", 1).split("\t")
-        if cells[0]:
-            yield number, dict(zip(("id", "label", "notation"), cells, strict=False))
-
-
-def _by_role(cells: dict[str, str], place: str) -> dict[str, str]:
-    cells = {
-        name.casefold(): _FORMULA_GUARD.sub("", value).strip() for name, value in cells.items()
-    }
-    columns = {role: next((n for n in names if n in cells), "") for role, names in _COLUMNS.items()}
-    others = cells.keys() - columns.values()
-    for role in ("label", "keywords", "parent", "exclude"):
-        if columns[role]:
-            continue
-        if role == "label" or get_close_matches(role, others, cutoff=_COLUMN_LIKENESS):
-            raise TextmineError(
-                f"{place}: no column is named {role!r}. The columns: {', '.join(cells)}. Rename "
-                "the right one."
-            )
-    return {role: cells.get(column, "") for role, column in columns.items()}
-
-
-def _keywords(cell: str, place: str) -> list[str]:
-    keywords = _items(cell)
+def _keywords(cells: list[str], place: str) -> list[str]:
+    keywords = [keyword for cell in cells for keyword in _items(cell)]
     try:
         for keyword in keywords:
             parse_keyword(keyword)
@@ -159,7 +132,7 @@ def _keywords(cell: str, place: str) -> list[str]:
 def _items(cell: str) -> list[str]:
     """Separated by semicolons or line breaks; in a cell that has none, by commas."""
     separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
-    parts = re.findall(f"(?:{_QUOTED}|[^{separators}])+", cell)
+    parts = re.findall(f"(?:{_WHOLE}|[^{separators}])+", cell)
     return list(filter(None, map(str.strip, parts)))
 
 

@@ -166,7 +166,8 @@ def test_a_worker_without_a_plugin_is_named(scheduler):
 def test_a_local_cluster_is_quiet(folder):
     cli("train", "recipe.yaml")
     result = process("predict", "model.textmine", "news.csv", "--scheduler", "local")
-    assert (result.stdout, result.stderr) == (cli("predict", "model.textmine", "news.csv"), "")
+    assert result.stdout == cli("predict", "model.textmine", "news.csv")
+    assert result.stderr.startswith("Read 36 records") and result.stderr.count("\n") == 1
 
 
 def test_paths_go_through_fsspec(folder):

@@ -75,7 +75,7 @@ def test_predictions_keep_the_users_columns(model):
         "input_labels": ["x"],
     }
     assert (second["id"], second["labels"], second["text"], second["input_note"]) == (
-        "2",
+        "row 2",
         [],
         "\ud83d",
         -1,

@@ -54,6 +54,18 @@ def test_months_and_weekdays():
     assert read("2026-11", "11/2026", "novembre 2026", "mar, 1 nov 2026") == [date(2026, 11, 1)] * 4
 
 
+def test_every_part_is_understood():
+    assert read("7. Mrz 2024", "2026-W10", "2024-Q3", "Q3 2024", "26年3月5日") == [
+        date(2024, 3, 7),
+        date(2026, 3, 2),
+        date(2024, 7, 1),
+        date(2024, 7, 1),
+        date(2026, 3, 5),
+    ]
+    assert read("26-03-05", form="YY-MM-DD") == [date(2026, 3, 5)]
+    assert read("13/03/26", "14/03/26")[0] == date(2026, 3, 13)
+
+
 def test_the_column_settles_day_and_month():
     assert read("05/03/2026", "13/03/2026 10:15")[0] == date(2026, 3, 5)
     assert read("05/03/26", "03/13/26")[0] == date(2026, 5, 3)
@@ -72,6 +84,10 @@ def test_the_column_settles_day_and_month():
             ([cell], None, "not a date")
             for cell in ("yesterday", "31/02/2026", "5 marzo", "12", "1 2 3 4")
         ),
+        (["26-03-05"], None, "year first or last"),
+        (["26/03/05", "26/03/06"], None, "year first or last"),
+        (["7 Brumaire 2024"], None, "not a date"),
+        (["2024-H2"], None, "not a date"),
         (["05/03/2026"], "european", "no format"),
     ],
 )

@@ -88,11 +88,22 @@ def test_a_json_array_is_read_item_by_item(tmp_path, monkeypatch, texts, indent,
             list(read_rows(path, Layout(["text"])))
 
 
-def test_a_packed_feed_is_answered_up_to_its_mistake(folder):
+@pytest.mark.parametrize(
+    "feed",
+    [
+        b'{"text": "goal"}\n{"text":\n{"text": "bank"}\n',
+        b'{"text": "goal"}\n{"body": "x"}\n{"text": "bank"}\n',
+        b'{"text": "goal"}\n{"text": [1]}\n{"text": "bank \xc3\xa8 \xc3\xa8 \xc3\xa8 \xff"}\n',
+        b"n,text\n1,goal\n2,a,b\n3,bank\n",
+        gzip.compress(b'{"text": "goal"}\n[\n{"text": "bank"}\n'),
+    ],
+)
+def test_a_broken_line_does_not_end_a_feed(folder, feed):
     textmine.train({"data": {"train": NEWS}, "model": "svm"}).save("m")
-    feed = gzip.compress(b'{"text": "goal"}\n{"text":\n')
     result = subprocess.run(
         [sys.executable, "-m", "textmine", "predict", "m", "-"], input=feed, capture_output=True
     )
-    assert json.loads(result.stdout)["labels"] == ["sport"]
-    assert result.returncode == 1 and b"standard input, line 2" in result.stderr
+    rows = list(map(json.loads, result.stdout.splitlines()))
+    assert [row["labels"] for row in rows] == [["sport"], [], ["money"]]
+    assert "cannot be read, line" in rows[1]["note"]
+    assert result.returncode == 0 and b"kept with a note: 1" in result.stderr

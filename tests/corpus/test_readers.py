@@ -61,7 +61,7 @@ def test_a_named_reader_goes_on_reading_files_like_those_it_trained_on(folder):
 
 
 def test_two_readers_of_one_extension_are_not_guessed_between(folder):
-    with pytest.raises(TextmineError, match=r"arrows and csv each read.*`reader:`"):
+    with pytest.raises(TextmineError, match=r"arrows and csv each read.*`reader: "):
         train("other.csv", suffixes=(".csv",))
 
 

@@ -118,7 +118,8 @@ def test_an_accent_far_into_a_file(folder):
         ("a.jsonl.gz", gzip.compress(b'{"text": "x"}\n' * 99)[:-12], "damaged or incomplete"),
         ("a.xlsx", b"PK nonsense", "not a workbook"),
         ("a.parquet", b"PAR1", "not a Parquet file"),
-        ("a.pdf", b"%PDF", "unknown format"),
+        ("a.pdf", b"%PDF", "damaged"),
+        ("a.doc", b"x", "unknown format"),
     ],
 )
 def test_faults_are_named(folder, name, content, message):
@@ -158,7 +159,7 @@ def test_workbooks(folder, name, engine):
         pandas.DataFrame([{"text": "x", "labels": "y"}]).to_excel(
             book, sheet_name="February", index=False
         )
-    assert read(name) == [("007", "più", ["1"]), ("8", "0.3", ["NA"]), ("3", "x", ["y"])]
+    assert read(name) == [("007", "più", ["1"]), ("8", "0.3", ["NA"]), ("row 3", "x", ["y"])]
 
 
 def test_one_column_needs_no_quotation_marks(folder):

@@ -41,7 +41,7 @@ def test_nothing_in_a_workbook_is_a_formula(folder):
         0, load_merged_cells=False
     ).to_python()[1:] == [
         ["007", "", "=1+1", 1, 1, ""],
-        ["8", "体育; b", "http://x.org è", 2.5, "x", "2020-01-02"],
+        ["8", "体育; b", "http://x.org è", 2.5, "x", datetime.date(2020, 1, 2)],
     ]
 
 
@@ -76,7 +76,4 @@ def test_standard_input(folder):
     ):
         rows = json_lines(process("predict", "model.textmine", "-", input=text).stdout)
         assert [row["labels"] for row in rows] == [["sport"], ["money"]]
-    assert (
-        "standard input, line 2"
-        in process("predict", "model.textmine", "-", input='{"text": ""}\n{\n').stderr
-    )
+    assert process("predict", "model.textmine", "-", input='{"body": "x"}\n').returncode == 1

@@ -56,7 +56,15 @@ def test_a_title_and_semicolons():
     ]
     Path("a.csv").write_text("\n".join(lines), "gb18030")
     assert init("a.csv") == {
-        "data": {"train": "a.csv", "text": "正文", "labels": "类别", "id": "编号"},
+        "data": {
+            "train": "a.csv",
+            "text": "正文",
+            "labels": "类别",
+            "id": "编号",
+            "encoding": "GB18030",
+            "separator": ";",
+            "header": 3,
+        },
         "tokenizer": "chinese",
     }
 

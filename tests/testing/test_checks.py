@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+import made
 from support import cli
 from textmine import (
     Concept,
@@ -35,14 +36,19 @@ def test_every_bundled_component_conforms(cls, folder):
     for name in ("a.csv", "a.json", "a.xlsx", "a.parquet"):
         write_rows([rows], Path(name))
     Path("a.txt").write_text("__label__sport A goal\t<urn:sport>\n")
+    documents = {"pdf": made.pdf, "docx": made.word, "rtf": made.rtf, "mail": made.mail}
+    for name, make in documents.items():
+        Path(f"a.{name}").write_bytes(make("A goal"))
     more = {
         "snowball": {"language": "fi"},
         "sheet": {"sample": Path("k.csv")},
         "rdf": {"sample": getattr(cls, "bundled", {}).get("news")},
         "columns": {"columns": ["price"]},
         "workbook": {"sample": Path("a.xlsx")},
-        **{name: {"sample": Path(f"a.{name}")} for name in ("csv", "json", "parquet")},
+        **{name: {"sample": Path(f"a.{name}")} for name in ("csv", "json", "parquet", *documents)},
+        **{name: {"sample": Path("a.json")} for name in ("labelstudio", "prodigy")},
         **{name: {"sample": Path("a.txt")} for name in ("text", "annif", "fasttext")},
+        **{name: {"sample": Path("a.txt")} for name in ("lines", "press", "html")},
     }
     assert check(cls, **more.get(cls.name, {})) is None
 

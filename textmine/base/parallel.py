@@ -17,6 +17,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORKER = "textmine-worker"
+_AHEAD_OF_PROCESSES = 16
+"""Items for each. Their costs differ widely, and one slow item must not leave the others idle."""
 
 
 def workers() -> int:
@@ -40,17 +42,42 @@ def map_ordered(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     if len(head) < 2 or current_thread().name.startswith(_WORKER) or (count := workers()) == 1:
         yield from map(function, chain(head, items))
         return
-    pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(count, _WORKER)
     try:
-        for item in chain(head, items):
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * count:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from _in_order(pool, function, chain(head, items), 2 * count)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same in new processes, for work that holds the interpreter or is not safe in threads."""
+    if current_thread().name.startswith(_WORKER) or (count := workers()) == 1:
+        yield from map(function, items)
+        return
+    # Unlike the standard library's, its processes neither fork ours nor run the user's script.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(count)
+    try:
+        yield from _in_order(pool, function, items, _AHEAD_OF_PROCESSES * count)
+    except BrokenProcessPool:
+        raise TextmineError(
+            "A process that was reading documents died. Set TEXTMINE_WORKERS=1 to read them here."
+        ) from None
+    finally:
+        pool.shutdown()
+
+
+def _in_order(
+    pool: Any, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
+    for item in items:
+        pending.append(pool.submit(function, item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def map_live(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -29,6 +29,12 @@ PluginFiles = Annotated[list[Path] | None, Option("--plugin", help="A local plug
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key of the recipe.")
 ]
+DataKeys = Annotated[
+    list[str] | None,
+    Option(
+        "--set", metavar="data.KEY=VALUE", help="Say how the input is laid out, as a recipe would."
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 TextColumns = Annotated[
     list[str] | None, Option("--text", help="The column of text; by default the recipe's.")

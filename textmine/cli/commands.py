@@ -97,15 +97,21 @@ def ontology(
     plugins: PluginFiles = None,
 ) -> None:
     """Show an ontology as a tree, or convert it between a sheet and SKOS."""
+    from ..corpus.account import Account
     from ..recipe.registry import Registry
+    from ..recipe.sheets import refuse_filled
     from ..taxonomy.ontology import Ontology, loader_for
     from . import ontologies
+    from .accounts import print_accounts
 
     loaders = Registry(plugins or ()).components("ontology")
     named = Ontology(path=file, language=language, scheme=scheme, root=root, depth=depth)
-    taxonomy = named.load(loaders)
+    taxonomy = named.load(loaders, account=(account := Account()))
+    if account.rows:
+        print_accounts([account], aside=not output or as_json)
     if output:
         refuse_overwrite(output, [file])
+        refuse_filled(output)
         loader_for(output, loaders).save(taxonomy, output)
     if as_json:
         print(json.dumps({"concepts": ontologies.concepts(taxonomy)}, ensure_ascii=False))

@@ -75,11 +75,13 @@ def train(
     refuse_overwrite(output, project.inputs)
 
     from ..evaluation import final
+    from .accounts import print_accounts
     from .terminal import print_notes
 
     with progress.shown():
         pipeline = final.train(project, scheduler)
     pipeline.save(output)
+    print_accounts(pipeline.accounts)
     print_notes(pipeline.notes)
     print(f"Wrote {output}: {pipeline.pair_.model_.name}, {len(pipeline.labels_):,} labels")
 

@@ -12,6 +12,7 @@ from ..base.errors import TextmineError, printable
 from ..corpus.files import HTML, locate, refuse_overwrite, replacing, shown, suffix
 from .arguments import (
     AsJson,
+    DataKeys,
     Encoding,
     Html,
     IdColumn,
@@ -53,6 +54,7 @@ def evaluate(
     encoding: Encoding = None,
     html: Html = None,
     reader: ReaderName = None,
+    settings: DataKeys = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Measure a saved model on labelled documents, alone or beside another."""
@@ -60,6 +62,7 @@ def evaluate(
     from ..evaluation import results
     from ..evaluation.assessment import assess, metrics_for
     from ..pipeline.pipeline import load
+    from .accounts import print_accounts
     from .predicting import open_model
     from .results import print_assessment
 
@@ -73,6 +76,7 @@ def evaluate(
         inputs,
         output,
         plugins,
+        settings,
         text=text,
         id=id_column,
         labels=labels,
@@ -98,6 +102,7 @@ def evaluate(
             failures.append(f"{metric.title} is {figure}, worse than the floor of {limit:g}.")
     if output:
         write_rows([results.as_json(assessment.changed)], output)
+    print_accounts([corpus.account], aside=as_json)
     if as_json:
         print(json.dumps(results.as_json(assessment) | {"failures": failures}, ensure_ascii=False))
     else:
@@ -146,27 +151,33 @@ def summarize(
     ] = None,
     encoding: Encoding = None,
     html: Html = None,
+    settings: DataKeys = None,
 ) -> None:
     """Count documents and shares per label, as a sheet or as a page with trends."""
     from ..corpus.corpus import Corpus
-    from ..corpus.documents import Columns
     from ..corpus.sources import find_sources
     from ..corpus.writers import write_rows
+    from ..recipe.loading import data_keys
     from ..recipe.registry import Registry
+    from ..recipe.sheets import refuse_filled
     from ..reports.summary.tally import Summary
+    from .accounts import print_accounts
 
-    columns = Columns(text=["labels"], encoding=encoding).checked()
-    corpus = Corpus(find_sources(inputs), columns, Registry().components("reader"))
+    registry = Registry()
+    columns = data_keys(registry, settings or (), {"text": ["labels"], "encoding": encoding})
+    corpus = Corpus(find_sources(inputs), columns, registry.components("reader"))
     if output:
         refuse_overwrite(output, [source.path for source in corpus.sources])
+        refuse_filled(output)
     summary = Summary(
-        lambda: ((shown(s.path), rows) for s in corpus.sources for rows in corpus.rows(s)),
+        lambda: ((shown(read.source.path), read.rows) for read in corpus.rows()),
         by or (),
         date_format,
         once,
         text or (),
         bool(html),
     )
+    account = corpus.account  # The page reads some of them again.
     if output and suffix(output) in HTML:
         from ..reports.summary.page import render
 
@@ -175,6 +186,7 @@ def summarize(
             file.write(page.encode(errors="replace"))
     else:
         write_rows(summary.sheet(), output, ".csv")
+    print_accounts([account], aside=not output)
     for note in summary.notes:
         print(f"Note: {note}", file=sys.stdout if output else sys.stderr)
     if output:

@@ -14,6 +14,7 @@ from ..base.errors import TextmineError
 from ..corpus.files import refuse_overwrite, suffix
 from .arguments import (
     AsJson,
+    DataKeys,
     Encoding,
     Html,
     IdColumn,
@@ -65,6 +66,7 @@ def predict(
     encoding: Encoding = None,
     html: Html = None,
     reader: ReaderName = None,
+    settings: DataKeys = None,
     plugins: PluginFiles = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -73,12 +75,14 @@ def predict(
     from ..corpus.shards import map_batches
     from ..corpus.writers import format_for
     from ..pipeline.prediction import rows
+    from .accounts import print_accounts
 
     pipeline, corpus = open_model(
         model_file,
         inputs,
         output,
         plugins,
+        settings,
         text=text,
         id=id_column,
         encoding=encoding,
@@ -96,12 +100,13 @@ def predict(
     if changes := {name: value for name, value in decision.items() if value is not None}:
         pipeline = pipeline.with_decision(**changes)
     corpus.once = True
-    form = format_for(output)
+    form = format_for(output, types=corpus.types)
     in_words = explained and output is not None and suffix(output) in (".csv", ".tsv", ".xlsx")
     answer = partial(rows, pipeline, top=top, explained=explained, column=column)
     with connected(scheduler) as cluster, progress.shown() if output else nullcontext():
         parts = map_batches(partial(_part, answer, in_words, form.encode), corpus, cluster)
         form.save((part for _, part in progress.track(parts, "Predicting", itemgetter(0))), output)
+    print_accounts([corpus.account], aside=not output)
     if output:
         for note in pipeline.decision_.notes:
             print(f"Note: {note}")
@@ -201,26 +206,33 @@ def suggest(
     encoding: Encoding = None,
     html: Html = None,
     reader: ReaderName = None,
+    settings: DataKeys = None,
     plugins: PluginFiles = None,
 ) -> None:
     """Choose the documents most worth labelling, as a sheet to fill in and add to data.train."""
     from ..corpus.writers import write_rows
+    from ..recipe.sheets import refuse_filled
     from ..training.suggestion import sheet
+    from .accounts import print_accounts
 
     pipeline, corpus = open_model(
         model_file,
         inputs,
         output,
         plugins,
+        settings,
         text=text,
         id=id_column,
         encoding=encoding,
         html=html,
         reader=reader,
     )
+    if output:
+        refuse_filled(output, pipeline.recipe_["data"]["labels"])
     with progress.shown():
         rows = sheet(pipeline, corpus, count)
     write_rows([rows], output, ".csv")
+    print_accounts([corpus.account], aside=not output)
 
 
 def open_model(
@@ -228,14 +240,16 @@ def open_model(
     inputs: list[Path],
     output: Path | None,
     plugins: list[Path] | None,
+    settings: list[str] | None,
     **given: Any,
 ) -> "tuple[Pipeline, Corpus]":
     """The model, and the inputs with the columns that it was trained on unless others are given."""
-    from ..corpus.sources import find_sources
     from ..pipeline.pipeline import load
+    from ..recipe.sheets import refuse_filled
 
     pipeline = load(model_file, plugins or ())
-    corpus = pipeline.corpus(find_sources(inputs), **given)
+    corpus = pipeline.corpus(inputs, settings or (), **given)
     if output:
         refuse_overwrite(output, [model_file, *(source.path for source in corpus.sources)])
+        refuse_filled(output)
     return pipeline, corpus

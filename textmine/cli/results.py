@@ -15,13 +15,14 @@ from ..evaluation.results import (
     Results,
     Run,
 )
-from .terminal import print_notes, print_table
+from .terminal import print_notes, print_overview, print_table
 
 _MOST_LABELS, _MOST_FINDINGS = 20, 30
 _EXCERPT = 60
 
 
 def print_results(results: Results) -> None:
+    print_overview(results.reading)
     if results.runs[0].metrics:
         _print_measures(results)
     if coverage := results.coverage:
@@ -57,6 +58,7 @@ def print_assessment(assessment: Assessment) -> None:
 
 def print_findings(findings: Findings, everything: bool) -> None:
     data = findings.data
+    print_overview(findings.reading, everything)
     print(
         f"The recipe is valid: {findings.model} with the {findings.tokenizer} tokenizer and "
         f"{findings.labels:,} labels."

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from ..base.errors import TextmineError
 from ..corpus.files import replacing
 from .arguments import (
+    DataKeys,
     Encoding,
 )
 from .learning import run
@@ -59,9 +60,11 @@ def init(
         "recipe.yaml"
     ),
     encoding: Encoding = None,
+    settings: DataKeys = None,
 ) -> None:
     """Write a recipe that runs as it stands."""
     from ..recipe.drafting import draft
+    from .terminal import print_overview
 
     if output.exists():
         raise TextmineError(
@@ -74,7 +77,8 @@ def init(
             with replacing(file) as copy:
                 copy.write(example.read_bytes())
         print(f"The example is {file}: short Italian texts, model-written.")
-    text = draft(file, output.parent, encoding)
+    text, overview = draft(file, output.parent, settings or (), encoding)
     with replacing(output) as recipe:
         recipe.write(text.encode())
+    print_overview(overview)
     print(f"{text}\nWrote {output}. Next: textmine run {shlex.quote(str(output))}")

@@ -9,8 +9,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..base.errors import printable
+from ..base.errors import excerpt, printable
 from ..base.notes import Note
+from ..corpus.overview import Overview
+from .accounts import print_accounts
+
+_MOST_LABELS, _EXCERPT, _SCANNED = 40, 90, 2000
 
 
 def print_table(
@@ -30,6 +34,29 @@ def print_table(
         table.add_row(*(Text(_cell(value)) for value in row))
     console = Console(width=None if sys.stdout.isatty() else 200)
     console.print(Text(printable(title), "bold"), table, "", sep="\n")
+
+
+def print_overview(overview: Overview, everything: bool = False) -> None:
+    print_accounts(overview.accounts.values())
+    print()
+    if labels := overview.labels:
+        shown = labels if everything else labels[:_MOST_LABELS]
+        rest = (
+            f"; and {len(labels) - len(shown):,} more, which `check --all` lists"
+            if shown != labels
+            else ""
+        )
+        counts = "; ".join(f"{excerpt(name, _EXCERPT)} ({size:,})" for name, size in shown)
+        print(
+            printable(f"{len(labels):,} label{'s' if len(labels) > 1 else ''}: {counts}{rest}."),
+            end="\n\n",
+        )
+    if documents := overview.examples:
+        rows = (
+            [d.id, "; ".join(d.labels), excerpt(" ".join(d.text[:_SCANNED].split()), _EXCERPT)]
+            for d in documents
+        )
+        print_table("Some documents, as they were understood", ["id", "labels", "text"], rows)
 
 
 def print_notes(notes: Iterable[Note | str]) -> None:

@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from typing import Any
 
-from .layout import cell_text
 from .numbers import MISSING
+from .rows import cell_text
 
 _LANGUAGES = ("fi", "sv", "nl", "pt", "es", "fr", "de", "it", "en")
 _TIME = re.compile(
@@ -16,7 +16,15 @@ _TIME = re.compile(
     r"|(?<=\s)\d\d?(?:[.h]\d\d(?:\.\d\d)?|[时時点點].*)$|(?<=\d{8})T\d{4,6}Z?$"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]").match
-_PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
+_PARTS = re.compile(r"\d+|[^\W\d_]+")
+_QUARTER = re.compile(
+    r"(?P<year>\d{4})[- /]?[QT](?P<last>[1-4])|[QT](?P<first>[1-4])[- /]?(?P<late>\d{4})", re.I
+)
+_FILLERS = (
+    "st nd rd th of at on the am pm a p m z utc gmt cet cest bst est edt cst cdt mst mdt pst pdt "
+    "il del ore alle º um uhr den le à er de las kl klo om 年 月 日 号 號 上午 下午"
+)
+"""The words that may stand in a date beside the names of months and days."""
 _LETTERS = str.maketrans("bga", "mdy")  # As in %b, and in gg/mm/aaaa.
 _EXCEL_START = date(1899, 12, 30)
 _FIRST_YEAR_OF_1900S = 69
@@ -68,6 +76,11 @@ def read_dates(texts: Collection[str], form: str | None, option: str) -> dict[st
     return dates
 
 
+def read_date(text: str) -> date | None:
+    """The date of a text that can be only one."""
+    return _readings(_day(text), "").get(_UNAMBIGUOUS)
+
+
 def _field_order(form: str) -> str:
     """The order of day, month and year in a format: "dmy" for DD/MM/YYYY or for %d %b %Y."""
     letters = re.sub("%[aAMp]", "", form).lower().translate(_LETTERS)
@@ -82,10 +95,17 @@ def _common_orders(readings: dict[str, dict[str, date]], option: str) -> list[st
         for order in ("dmy", "mdy", "ymd")
         if all(order in dates for dates in numeric.values())
     ]
+    if len(orders) > 1 and "ymd" in orders and not _may_start_with_year(numeric):
+        orders.remove("ymd")
     for text, dates in numeric.items():
         if not orders and "dmy" not in dates:
             raise DateError(
                 text, "has the month first, and other dates have the day first. Write them one way."
+            )
+        if "ymd" in orders and len({dates[order] for order in orders}) > 1:
+            raise DateError(
+                text,
+                f"may have the year first or last. Say which with {option} YY-MM-DD, or DD-MM-YY.",
             )
         if len({dates[order] for order in orders}) > 1:
             raise DateError(
@@ -94,6 +114,14 @@ def _common_orders(readings: dict[str, dict[str, date]], option: str) -> list[st
                 "MM/DD/YYYY.",
             )
     return orders
+
+
+def _may_start_with_year(readings: dict[str, dict[str, date]]) -> bool:
+    """Where it has two digits, the year is last unless dashes or the column say otherwise."""
+    first = {dates["ymd"].year for dates in readings.values()}
+    last = {dates["ymd"].day for dates in readings.values()}
+    dashed = any("-" in text for text in readings)
+    return len(first) < len(last) or (dashed and len(first) == len(last))
 
 
 PERIODS: dict[str, Callable[[date], str]] = {
@@ -108,20 +136,26 @@ PERIODS: dict[str, Callable[[date], str]] = {
 def _day(text: str) -> str:
     if text.isascii() and text.isdecimal() and len(text) in (10, 13):  # Since 1970, in s or ms.
         return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()
-    return _TIME.sub(" ", text.strip()).strip(" T,")
+    return _TIME.sub(" ", text.strip()).strip(" ,").removesuffix("T")
 
 
 def _readings(text: str, order: str) -> dict[str, date]:
     """The dates that a text could be: by the order of its numbers, or under `_UNAMBIGUOUS`."""
     if serial := re.fullmatch(r"([1-6]\d{4})([.,]\d+)?", text):  # A spreadsheet's own number.
         return {_UNAMBIGUOUS: _EXCEL_START + timedelta(int(serial[1]))}
+    if period := _period_start(text):
+        return {_UNAMBIGUOUS: period}
     parts = _PARTS.findall(text[:100].casefold())
+    if len(text) > 100 or not all(part.isdecimal() or part in _words() for part in parts):
+        return {}
     numbers = [part for part in parts if part.isdecimal()]
     if len(numbers) == 1 and len(numbers[0]) in (6, 8):
         numbers = _separated(numbers[0], order)
     year_places = [place for place, number in enumerate(numbers) if len(number) == 4]
     months = [_months()[part] for part in parts if not part.isdecimal() and part in _months()]
     month_named = bool(months) and len(numbers) < 3
+    if "年" in text and len(numbers) == 3:
+        order = "ymd"
     if month_named:
         # The last name, since a weekday comes first and "mar" may be one.
         numbers.append(months[-1])
@@ -134,6 +168,17 @@ def _readings(text: str, order: str) -> dict[str, date]:
                 year += 2000 if year < _FIRST_YEAR_OF_1900S else 1900
             dates[name] = date(year, fields["m"], fields.get("d", 1))
     return dates
+
+
+def _period_start(text: str) -> date | None:
+    """The first day of a week or a quarter, as `PERIODS` writes them."""
+    with suppress(ValueError):
+        if week := re.fullmatch(r"(\d{4})[- ]?W(\d\d?)(?:-?(\d))?", text, re.I):
+            return date.fromisocalendar(int(week[1]), int(week[2]), int(week[3] or 1))
+        if quarter := _QUARTER.fullmatch(text):
+            number, year = quarter["first"] or quarter["last"], quarter["year"] or quarter["late"]
+            return date(int(year), 3 * int(number) - 2, 1)
+    return None
 
 
 def _separated(digits: str, order: str) -> list[str]:
@@ -157,17 +202,34 @@ def _possible_orders(
         return {_UNAMBIGUOUS: "ymd"}
     if len(order) == 3:
         return {order: order}
-    return {"dmy": "dmy", "mdy": "mdy"}
+    orders = ["dmy", "mdy"] if year_places else ["dmy", "mdy", "ymd"]
+    return dict(zip(orders, orders, strict=True))
 
 
 @cache
 def _months() -> dict[str, str]:
     from babel.dates import get_month_names
 
-    return {"sept": "9"} | {
+    return {"sept": "9", "mrz": "3", "febr": "2", "jän": "1", "jänner": "1", "sett": "9"} | {
         name.casefold().rstrip("."): str(number)
         for language in _LANGUAGES
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
         for number, name in get_month_names(width, context, language).items()
     }
+
+
+@cache
+def _words() -> set[str]:
+    from babel.dates import get_day_names
+
+    days = {
+        word
+        for language in (*_LANGUAGES, "zh")
+        for context in ("format", "stand-alone")
+        for width in ("abbreviated", "wide")
+        for name in get_day_names(width, context, language).values()
+        for word in _PARTS.findall(name.casefold())
+    }
+    days |= {"tues", "thur", "thurs", *(day.replace("ì", "i") for day in days)}
+    return {*_months(), *days, *(f"日{day}" for day in days), *_FILLERS.split()}

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..base.errors import TextmineError
 from ..base.options import Options, option
-from .layout import Row
+from .layout import Layout
 from .reader import Reader
+from .rows import Row
 
 Item = TypeVar("Item")
 
 BATCH_CHARACTERS = 1 << 18
 BATCH_DOCUMENTS = 1 << 13
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class Columns(Options):
@@ -26,10 +27,23 @@ class Columns(Options):
     html: bool = option(False, "The text is HTML: read what a browser would show of it.")
     reader: Reader = option(None, "What reads the files; by default, by their extension.")
     weight: str | None = option(None, "The column that says how much each labelled row counts.")
+    separator: str | None = option(None, "What stands between a table's cells; `tab` for a tab.")
+    header: int | None = option(None, "The line that names the columns, or 0 for none.", ge=0)
+    columns: list[str] = option([], "The names of the columns, in order, for a table without any.")
+    quoting: bool | None = option(None, "Whether quotation marks enclose cells, or are text.")
+    ragged: bool = option(False, "A row may lack its last cells, which are then empty.")
+    sheets: list[str] = option([], "A workbook's sheets; by default, all with the column of text.")
+    label_separator: str | None = option(None, "What else separates labels, beside ; and |.")
+    flags: list[str] = option([], "Columns of 0 and 1, or the places in a list of those: labels.")
+    label_folder: int | None = option(
+        None, "Which level of subfolders names a file's label, or 0 for none.", ge=0
+    )
 
     def check(self) -> None:
         if not self.text:
             raise ValueError("`text` names no column")
+        if "" in (self.separator, self.label_separator) or self.separator in ('"', "\n"):
+            raise ValueError("a separator is some text such as ';', in quotation marks")
         try:
             "a".encode(self.encoding or "utf-8")
         except LookupError:
@@ -37,13 +51,10 @@ class Columns(Options):
                 f"{self.encoding!r} is no encoding. Try utf-8, gb18030 or cp1252."
             ) from None
 
-    def checked(self) -> Columns:
-        """For values that come from the command line."""
-        try:
-            self.check()
-        except ValueError as error:
-            raise TextmineError(str(error)) from None
-        return self
+    def layout(self, language: str = "", labelled: bool = False) -> Layout:
+        given = {name: getattr(self, name) for name in Layout._fields if hasattr(self, name)}
+        given["separator"] = _SEPARATOR_NAMES.get(self.separator or "", self.separator)
+        return Layout(**given, language=language, labelled=labelled)
 
 
 class Document(NamedTuple):

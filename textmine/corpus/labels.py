@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
+import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from .layout import single_text
+from .rows import single_text
 
 NONE = "(none)"
 """The label of a document that belongs to no concept."""
@@ -19,17 +21,61 @@ _SEPARATORS = re.compile(r"[;|；\n]")
 _URI = re.compile(r"<?https?://[^<>;|]+>?")
 _LONGEST_LIST = 100_000
 """In characters. Python's parser could run out of memory on a longer one."""
+_PRINTED = re.compile(
+    r"(?:array|tensor)\((\[.*\])[^\]]*\)|(?:c|list|List|WrappedArray|ArraySeq)(\(.*\))"
+    r"""|(\[[^\[\]]*\]|\[[\[{"'].*\]|\{.*\}|\(\s*(?:["'].*|[\d\s.]+,[\d\s.,]*)\))""",
+    re.S,
+)
+"""A list as Python, NumPy, R, Java, Spark or PostgreSQL prints it."""
+_EMPTY_LISTS = {"set()", "()", "character(0)"}
+_QUOTED_ITEM = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'"""
+_ITEM = re.compile(rf"\s*(?:{_QUOTED_ITEM}|([^,;]+))", re.S)
+_NUMBERS = re.compile(r"(?:[\d.\s]|True|False)+")
+_WRAPPERS = "choices", "cats", "labels", "label", "name", "value", "text", "id"
+"""The fields in which annotation tools put a label, or a list of them."""
+_YES = {"1", "true", "t", "yes", "y", "x", "sì", "si", "vero", "是", "✓"}
+_NO = {"0", "false", "f", "no", "n", "falso", "否", ""}
+_SCORE = re.compile(r"[01]([.,]\d*)?")
+_LEAST_SCORE = 0.5
 
 
-def labels_in(cell: Any) -> list[str]:
-    """The labels of a cell. However `NONE` is typed, it comes out as that."""
-    parts = cell if isinstance(cell, list | tuple) else _parts(single_text(cell, "label").strip())
-    labels = [label for part in parts if (label := single_text(part, "label").strip())]
+def labels_in(cell: Any) -> Sequence[str]:
+    """The labels of a cell, as they are written. However `NONE` is typed, it comes out as that."""
+    if type(cell) is str and len(cell) < _LONGEST_LIST:
+        return _labels_in_text(cell)
+    return _checked(_items(cell) if isinstance(cell, list | tuple | dict) else _parts(cell))
+
+
+@lru_cache(1 << 12)
+def _labels_in_text(cell: str) -> Sequence[str]:
+    return _checked(_parts(cell))
+
+
+def _checked(parts: list[str]) -> tuple[str, ...]:
+    labels = tuple(filter(None, map(str.strip, parts)))
     if not any(map(_means_none, labels)):
         return labels
     if others := [label for label in labels if not _means_none(label)]:
         raise ValueError(f"{NONE} stands beside the label {others[0]!r}. Keep one of the two.")
-    return [NONE]
+    return (NONE,)
+
+
+def flag(cell: Any) -> bool | None:
+    """Whether a cell says yes, or None if it is no flag. A score counts from a half."""
+    text = single_text(cell, "flag").strip().casefold()
+    if _SCORE.fullmatch(text):
+        return float(text.replace(",", ".")) >= _LEAST_SCORE
+    return text in _YES if text in _YES or text in _NO else None
+
+
+def flagged(flags: Mapping[str, Any]) -> list[str]:
+    """The names whose cells say yes. If all say no that is `NONE`, and if all are empty nothing."""
+    for name, cell in flags.items():
+        if flag(cell) is None:
+            raise ValueError(f"{name!r} has {cell!r:.40}, where 0 or 1 was expected.")
+    if all(single_text(cell, "flag").strip() == "" for cell in flags.values()):
+        return []
+    return [str(name) for name, cell in flags.items() if flag(cell)] or [NONE]
 
 
 def is_none(labels: Sequence[str]) -> bool:
@@ -40,13 +86,43 @@ def _means_none(label: str) -> bool:
     return label[0] in "(（" and label_key(label) == NONE
 
 
-def _parts(cell: str) -> list[Any]:
-    if cell.startswith(("['", '["', "[]")) and len(cell) < _LONGEST_LIST:  # As pandas saves a list.
-        with suppress(ValueError, SyntaxError, TypeError):
-            return list(ast.literal_eval(cell))
-    elif "://" in cell and all(map(_URI.fullmatch, cell.split())):  # As Annif lists them.
+def _parts(value: Any) -> list[str]:
+    cell = single_text(value, "label").strip()
+    if cell in _EMPTY_LISTS:
+        return []
+    if len(cell) < _LONGEST_LIST and (printed := _PRINTED.fullmatch(cell)):
+        return _printed_items(printed[printed.lastindex or 0])
+    if "://" in cell and all(map(_URI.fullmatch, cell.split())):  # As Annif lists them.
         return [uri.strip("<>") for uri in cell.split()]
     return _SEPARATORS.split(cell)
+
+
+def _printed_items(printed: str) -> list[str]:
+    inner = printed[1:-1]
+    if _NUMBERS.fullmatch(inner):  # NumPy puts no commas.
+        return inner.split()
+    with suppress(json.JSONDecodeError, RecursionError):
+        return _items(json.loads(printed))
+    if re.search(r"""["']\s*:""", inner):
+        with suppress(SyntaxError, TypeError, RecursionError, MemoryError):
+            return _items(ast.literal_eval(printed))
+    return [re.sub(r"\\(.)", r"\1", "".join(item)) for item in _ITEM.findall(inner)]
+
+
+def _items(value: Any) -> list[str]:
+    if isinstance(value, list | tuple | set):
+        if all(type(item) is str for item in value):
+            return list(value)
+        return [label for item in value for label in _items(item)]
+    if not isinstance(value, dict):
+        return [single_text(value, "label")]
+    wrapper = next((name for name in _WRAPPERS if name in value), None)
+    scores = all(isinstance(each, bool | float | None) or each in (0, 1) for each in value.values())
+    if scores and wrapper not in ("label", "id"):  # As spaCy's `cats`.
+        return flagged(value)
+    if wrapper is None:
+        raise ValueError("the label is a dict, where text was expected. Name a field with a dot.")
+    return _items(value[wrapper])
 
 
 def label_key(label: str) -> str:

@@ -28,6 +28,10 @@ _LONG_SAMPLE_BYTES = 4000
 """A longer sample may be a chunk that ends within a character, which is no damage."""
 _CHARACTERS_PER_FAULT = 3
 """With this many characters beyond ASCII for each invalid one, a sample is damaged UTF-8."""
+_BIG5_EURO = "€".encode("cp950")
+"""To chardet, cp950 is only another name for Big5-HKSCS, which lacks this character."""
+_PROOF = 8
+"""So many characters beyond ASCII are not all valid UTF-8 by chance."""
 
 
 class Part(NamedTuple):
@@ -45,6 +49,8 @@ class Block(NamedTuple):
     path: Path
     numbers: range
     data: bytes
+    encoding: str | None = None
+    """That of the file, once it has shown any other than UTF-8."""
 
     def lines(self, most: int | None = None) -> list[str]:
         lines: list[str] = []
@@ -74,18 +80,20 @@ def read_blocks(
     unfinished: list[bytes] = []
     characters = 0
     decoder = None
+    settled = False
     for chunk in chain(_chunks(path, part), [b""]):
         last = not chunk
         # ASCII says nothing about the rest, so the sample is the first chunk with anything else.
-        if not encoding and (not chunk.isascii() or 0 in chunk):
-            encoding = _encoding(path, chunk, language)
-        if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-            decoder = decoder or codecs.getincrementaldecoder(encoding)()
+        if not settled and (not chunk.isascii() or 0 in chunk):
+            encoding, settled = _encoding(path, chunk, language, encoding), True
+        other = encoding if encoding and not _names_utf8(encoding) else None
+        if other:
+            decoder = decoder or codecs.getincrementaldecoder(other)()
             try:
                 chunk = decoder.decode(chunk, last).encode()
             except UnicodeError as error:
                 before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
-                raise _undecodable(path, line + before.count(b"\n"), encoding) from None
+                raise _undecodable(path, line + before.count(b"\n"), other) from None
         if chunk:
             ends_with_return = chunk.endswith(b"\r")
             if after_return:  # The two bytes of one line ending may arrive apart.
@@ -100,7 +108,7 @@ def read_blocks(
                 raise TextmineError(f"{shown(path)}, line {line}: {TOO_LONG}")
         elif data := b"".join([*unfinished, memoryview(chunk)[:end]]):
             count = _count_lines(data)
-            yield Block(path, range(line, line + count), data)
+            yield Block(path, range(line, line + count), data, other)
             line += count
             unfinished = [chunk[end:]]
             characters = 0
@@ -125,7 +133,11 @@ def is_utf8(path: Path, encoding: str | None) -> bool:
         start = file.read(BLOCK_BYTES)
     if start.startswith(GZIP_MAGIC):
         return False
-    return codecs.lookup(encoding or _encoding(path, start, "")).name.startswith("utf-8")
+    return _names_utf8(_encoding(path, start, "", encoding))
+
+
+def _names_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")
 
 
 def _chunks(path: Path, part: Part | None) -> Iterator[bytes]:
@@ -151,24 +163,30 @@ def _stops_within_line(chunk: bytes) -> bool:
     return bool(chunk) and not chunk.endswith(b"\n")
 
 
-def _is_mostly_utf8(sample: bytes) -> bool:
+def _utf8_evidence(sample: bytes) -> tuple[int, int]:
+    """Read as UTF-8: its characters beyond ASCII, and how many of those are invalid."""
     text = sample.decode(errors="replace")
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    faults = text.count("\ufffd")
+    faults = text.count("\ufffd") - sample.count("\ufffd".encode())
     if len(sample) > _LONG_SAMPLE_BYTES and text.endswith("\ufffd"):
         faults -= 1
-    return 0 not in sample and beyond_ascii >= _CHARACTERS_PER_FAULT * faults
+    return beyond_ascii, faults
 
 
-def _encoding(path: Path, sample: bytes, language: str) -> str:
+def _encoding(path: Path, sample: bytes, language: str, named: str | None) -> str:
+    beyond_ascii, faults = _utf8_evidence(sample)
+    if named:
+        # A recipe's encoding is not that of the sheets that textmine wrote for it.
+        proven = sample.startswith(codecs.BOM_UTF8) or (beyond_ascii >= _PROOF and faults <= 0)
+        return "utf-8" if proven and 0 not in sample else named
     # chardet takes UTF-8 with one damaged byte for a legacy encoding, which would garble it all.
-    if _is_mostly_utf8(sample):
+    if 0 not in sample and beyond_ascii >= _CHARACTERS_PER_FAULT * faults:
         return "utf-8"
     import chardet
 
     legacy = _LEGACY.get(language)
     guess = chardet.detect(
-        sample,
+        sample.replace(_BIG5_EURO, b"") if language in ("zh", "") else sample,
         encoding_era=chardet.EncodingEra.ALL if legacy else chardet.EncodingEra.MODERN_WEB,
         include_encodings=[*_UNICODE, *legacy] if legacy else None,
         max_bytes=BLOCK_BYTES,
@@ -181,7 +199,10 @@ def _encoding(path: Path, sample: bytes, language: str) -> str:
             f"{shown(path)}: damaged, or not text in a recognisable encoding. Save it as UTF-8, "
             "or name its encoding with `encoding:` under `data:` (on the command line, --encoding)."
         )
-    return guess["encoding"]
+    is_windows = guess["encoding"] == "Big5" or (
+        guess["encoding"] == "big5hkscs" and _BIG5_EURO in sample
+    )
+    return "cp950" if is_windows else guess["encoding"]
 
 
 def _undecodable(path: Path, line: int, encoding: str) -> TextmineError:

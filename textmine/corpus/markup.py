@@ -27,8 +27,8 @@ _PIECE = re.compile(
 )
 
 
-def html_text(markup: str) -> str:
-    """Blocks become paragraphs. Scripts, styles and navigation are left out."""
+def html_text(markup: str, unwanted: str = "") -> str:
+    """Blocks become paragraphs. Scripts, styles, navigation and the `unwanted` are left out."""
     if not _TAG.search(markup):
         return html.unescape(markup)
     if markup.count("<") > HTML_LEVELS:  # Parsing takes time in the square of the depth.
@@ -41,7 +41,7 @@ def html_text(markup: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     tree = LexborHTMLParser(markup.encode(errors="replace"))
-    for node in reversed(tree.css(_UNSEEN)):
+    for node in reversed(tree.css(f"{_UNSEEN}, {unwanted}" if unwanted else _UNSEEN)):
         node.decompose()
     for selector, gap in _BREAKS.items():
         for node in tree.css(selector):

@@ -1,10 +1,12 @@
 """Rows that a Python program holds."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
-from .layout import ROWS, Layout, Row, Rows
+from .layout import Layout
+from .rows import ROWS, Row, Rows, Unread, cell_size
+
+_MOST_BYTES = 1 << 22
 
 
 def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
@@ -17,16 +19,24 @@ def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
         table = table.astype(object).where(table.notna(), None)
 
     def row(item: Any) -> Row:
+        if isinstance(item, Unread):
+            return item
         if isinstance(item, dict):
             return {str(name): _plain(cell) for name, cell in item.items()}
         if isinstance(item, tuple | list) and len(item) == 2:
-            return {layout.columns[0]: item[0], layout.labels: item[1]}
-        return {layout.columns[0]: item}
+            return {layout.text[0]: item[0], layout.labels: item[1]}
+        return {layout.text[0]: item}
 
-    number, rows = 1, map(row, table)
-    while some := list(islice(rows, ROWS)):
-        yield Rows(range(number, number + len(some)), some)
-        number += len(some)
+    some: list[Row] = []
+    first, size = 1, 0
+    for each in map(row, table):
+        some.append(each)
+        size += cell_size(each)
+        if len(some) == ROWS or size >= _MOST_BYTES:
+            yield Rows(range(first, first + len(some)), some, size)
+            first, some, size = first + len(some), [], 0
+    if some:
+        yield Rows(range(first, first + len(some)), some, size)
 
 
 def _plain(cell: Any) -> Any:

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..base.errors import TextmineError
 from ..base.parallel import map_live, map_ordered
-from .corpus import Corpus, is_pipe
+from .account import Account
+from .corpus import Corpus
 from .documents import Batch, batched
-from .reader import Extent, candidates
+from .opening import is_pipe
+from .reader import Extent
 from .sources import Source
 
 if TYPE_CHECKING:
@@ -40,7 +42,8 @@ def map_batches(
     """The result for each batch, in order: from threads, or from a cluster."""
     if cluster is None:
         return (map_live if corpus.live else map_ordered)(function, corpus.batches())
-    return chain.from_iterable(map_shards(partial(_each, function), corpus, cluster, cluster.map))
+    shards = map_shards(partial(_each, function), corpus, cluster, cluster.map)
+    return chain.from_iterable(results for (results,) in shards)
 
 
 def map_shards(
@@ -50,19 +53,29 @@ def map_shards(
     run: Callable[..., Iterator[Any]],
     numbered: bool = True,
 ) -> Iterator[Any]:
-    """The result for each shard's batches, in order. `run` is the cluster's `map` or `keep`.
+    """The list that is made of each shard's batches, in order.
 
-    What workers cannot read in shards is read here, and sent to them. Unless `numbered`, documents
-    without an id get wrong numbers.
+    `run` is the cluster's `map`, or its `keep`, which brings back only each list's first item. What
+    workers cannot read in shards is read here, and sent to them. Unless `numbered`, a document may
+    have an empty id.
     """
+    corpus.account = Account()
     if len(shards := _shards(corpus, cluster.threads)) < 2:
         batches = corpus.batches()
         yield from run(function, iter(lambda: list(islice(batches, _BATCHES)), []))
         return
-    read = partial(_read, function)
+    shards = [replace(shard, numbered=numbered) for shard in shards]
+    for (account, first), *others in _results(partial(_read, function), shards, cluster, run):
+        corpus.account.add(account)
+        yield [first, *others]
+
+
+def _results(
+    read: Callable[..., Any], shards: list[Corpus], cluster: Cluster, run: Callable[..., Any]
+) -> Iterator[Any]:
     done = 0
     try:
-        for result in run(read, shards if numbered else [replace(s, before=0) for s in shards]):
+        for result in run(read, shards):
             yield result
             done += 1
     except TextmineError:
@@ -71,12 +84,13 @@ def map_shards(
         yield from run(read, _placed(shards, cluster)[done:])
 
 
-def _each(function: Callable[[Batch], Any], batches: Iterable[Batch]) -> list[Any]:
-    return list(map(function, batches))
+def _each(function: Callable[[Batch], Any], batches: Iterable[Batch]) -> list[list[Any]]:
+    return [list(map(function, batches))]
 
 
-def _read(function: Callable[..., Any], shard: Corpus, *more: Any) -> Any:
-    return function(_reachable(shard).batches(), *more)
+def _read(function: Callable[..., Any], shard: Corpus, *more: Any) -> list[Any]:
+    first, *others = function(_reachable(shard).batches(), *more)
+    return [(shard.account, first), *others]
 
 
 def _reachable(shard: Corpus) -> Corpus:
@@ -108,14 +122,16 @@ def _shards(corpus: Corpus, threads: int) -> list[Corpus]:
 
 
 def _divided(source: Source, most: int, corpus: Corpus) -> list[Source]:
-    reader, file = corpus.opened(source)
+    if corpus.opener.omission(source):
+        return [source]
+    reader, file = corpus.opener.opened(source)
     parts = reader.divide(file, most)
     return [source._replace(part=part, reader=reader) for part in parts] or [source]
 
 
 def _shard(corpus: Corpus, sources: list[Source]) -> Corpus:
     """With only the readers that it may need, since a worker need not have every plugin."""
-    needed = {reader for source in sources for reader in candidates(source.path, corpus.readers)}
+    needed = {reader for source in sources for reader in corpus.opener.candidates(source)}
     readers = [reader for reader in corpus.readers if reader in needed]
     return replace(corpus, sources=sources, readers=readers, before=None, whole=False)
 
@@ -138,5 +154,12 @@ def _placed(shards: list[Corpus], cluster: Cluster) -> list[Corpus]:
 
 
 def _extents(shard: Corpus) -> list[Extent]:
-    opened = map(shard.opened, _reachable(shard).sources)
-    return [reader.extent(file) for reader, file in opened]
+    return [_extent(shard, source) for source in _reachable(shard).sources]
+
+
+def _extent(shard: Corpus, source: Source) -> Extent:
+    if source.part:
+        reader, file = shard.opener.opened(source)
+        return reader.extent(file)
+    documents = sum(len(read.rows.rows) for read in replace(shard, sources=[source]).rows())
+    return Extent(documents, documents)

@@ -2,16 +2,32 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from ..base.errors import TextmineError
-from .files import STANDARD_INPUT
+from .files import HTML, STANDARD_INPUT
 from .lines import Part
 from .reader import Reader
+from .rows import Row
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
+_CLUTTER = re.compile(
+    r"(\.|~\$|_committed_|_started_).*|thumbs\.db|desktop\.ini|__macosx"
+    r"|_success|_(common_)?metadata|_temporary|_delta_log",
+    re.I,
+)
+"""What systems and data tools put beside the files that people mean."""
+_SPLIT = re.compile(
+    r"(?:.*[-_ ])?(?:(?P<train>train(?:ing)?)|(?P<test>test(?:ing)?)|dev|val(?:id(?:ation)?)?)"
+    r"(?:[-_ ]?(?:set|data))?",
+    re.I,
+)
+_PAGE_FOLDER = re.compile(r"(.+)[_.-](?:files?|Dateien|fichiers|archivos)")
+_FEW_PATHS = 3
+"""More come from a shell's glob."""
 
 
 class Source(NamedTuple):
@@ -26,42 +42,97 @@ class Source(NamedTuple):
     part: Part | None = None
     reader: Reader | None = None
     """If it has been chosen for this file already."""
+    found: bool = False
+    """Whether it is one of many, that nobody named."""
+    asset: bool = False
+    """Whether a browser saved it as a part of a page."""
+
+    @property
+    def partition(self) -> Row:
+        """The columns that Spark, Dask and Arrow keep in folders named like `year=2026`."""
+        pairs = (folder.split("=", 1) for folder in self.name.split("/")[:-1] if "=" in folder)
+        return {unquote(name): _partition_value(unquote(value)) for name, value in pairs}
 
 
-def find_sources(paths: Iterable[Path]) -> list[Source]:
-    """The files, in a fixed order. A text file in a subfolder has that subfolder as its label."""
+def find_sources(paths: Iterable[Path], label_folder: int | None = None) -> list[Source]:
+    """The files, in a fixed order. A document in a subfolder has that subfolder as its label."""
+    paths = list(paths)
     sources: dict[Path, Source] = {}
     for path in paths:
-        if not isinstance(path, Path):
-            root, matches = _remote(path)
-        elif os.path.isdir(path):
-            root, matches = path, [path]
-        elif path == STANDARD_INPUT or os.path.exists(path):
-            root, matches = path.parent, [path]
-        else:
-            root = next(parent for parent in (*path.parents, Path()) if os.path.isdir(parent))
-            pattern = str(path.relative_to(root))
-            matches = [root / m for m in sorted(glob.glob(pattern, root_dir=root, recursive=True))]
+        root, matches = _local(path) if isinstance(path, Path) else _remote(path)
         if not matches:
             raise TextmineError(f"{path}: no such file or folder. Check the path.")
-        files = dict.fromkeys(file for match in matches for file in _walk(match, ()))
+        if matches != [path]:
+            matches = [m for m in matches if not any(map(_CLUTTER.fullmatch, _below(root, m)))]
+        files = list(dict.fromkeys(file for match in matches for file in _walk(match, ())))
         if not files:
             raise TextmineError(f"{path}: the folder holds no file.")
-        subjects = {
-            f.with_suffix(".txt"): f
-            for f in files
-            if f.suffix in (".key", ".tsv") and f.with_suffix(".txt") in files
-        }
-        for file in files:
-            if file.suffix == ".txt" or subjects.get(file.with_suffix(".txt")) is None:
-                parts = file.parts[len(root.parts) :]
-                label = parts[0] if len(parts) > 1 and not subjects else ""
-                sources.setdefault(file, Source(file, "/".join(parts), label, subjects.get(file)))
+        found = files != [path] or len(paths) > _FEW_PATHS
+        for source in _sources(root, files, label_folder):
+            sources.setdefault(source.path, source._replace(found=found))
     return list(sources.values())
 
 
+def splits(sources: Sequence[Source]) -> dict[str, str]:
+    """If the subfolders are a corpus's splits: for each, "train", "test" or ""."""
+    return _splits([source.name.split("/") for source in sources])
+
+
+def _splits(places: Iterable[Sequence[str]]) -> dict[str, str]:
+    places = [parts for parts in places if len(parts) > 1]
+    matches = {parts[0]: _SPLIT.fullmatch(parts[0]) for parts in places}
+    if not all(matches.values()):
+        return {}
+    return {folder: match.lastgroup or "" for folder, match in matches.items() if match}
+
+
+def _sources(root: Path, files: list[Path], label_folder: int | None) -> Iterator[Source]:
+    places = {file: _below(root, file) for file in files}
+    subjects = {
+        file.with_suffix(".txt"): file
+        for file in files
+        if file.suffix in (".key", ".tsv") and file.with_suffix(".txt") in places
+    }
+    pages = {(*parts[:-1], file.stem) for file, parts in places.items() if file.suffix in HTML}
+    if label_folder is None:
+        label_folder = 2 if _splits(places.values()) else 1
+    lists = set(subjects.values())
+    for file, parts in places.items():
+        if file not in lists:
+            labelled = 0 < label_folder < len(parts) and not subjects
+            label = parts[label_folder - 1] if labelled else ""
+            asset = bool(pages) and _belongs_to_page(parts, pages)
+            yield Source(file, "/".join(parts), label, subjects.get(file), asset=asset)
+
+
+def _belongs_to_page(parts: tuple[str, ...], pages: set[tuple[str, ...]]) -> bool:
+    folders = enumerate(map(_PAGE_FOLDER.fullmatch, parts[:-1]))
+    return any(page and (*parts[:depth], page[1]) in pages for depth, page in folders)
+
+
+def _below(root: Path, path: Path) -> tuple[str, ...]:
+    return path.parts[len(root.parts) :]
+
+
+def _partition_value(text: str) -> str | int | None:
+    if text == "__HIVE_DEFAULT_PARTITION__":
+        return None
+    return int(text) if re.fullmatch(r"0|-?[1-9]\d{0,17}", text, re.A) else text
+
+
+def _local(path: Path) -> tuple[Path, list[Path]]:
+    """What a path or a glob matches, and the folder above the matches."""
+    if os.path.isdir(path):
+        return path, [path]
+    if path == STANDARD_INPUT or os.path.exists(path):
+        return path.parent, [path]
+    root = next(parent for parent in (*path.parents, Path()) if os.path.isdir(parent))
+    pattern = str(path.relative_to(root))
+    return root, [root / m for m in sorted(glob.glob(pattern, root_dir=root, recursive=True))]
+
+
 def _remote(path: Any) -> tuple[Path, list[Path]]:
-    """What a URL or a glob of them matches, and the folder above the matches."""
+    """The same for a URL."""
     if path.exists():
         return path if path.is_dir() else path.parent, [path]
     root = next((parent for parent in path.parents if not glob.has_magic(parent.path)), path)
@@ -73,5 +144,5 @@ def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         yield path
     elif (real := path.resolve()) not in above:  # A link may lead back up.
         for child in sorted(path.iterdir()):
-            if not child.name.startswith((".", "~$")) and child.name.lower() not in _CLUTTER:
+            if not _CLUTTER.fullmatch(child.name):
                 yield from _walk(child, (*above, real))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from ..base.parallel import map_ordered
 from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch
+from ..corpus.label_style import Labels, LabelStyle
 from ..corpus.labels import NONE, label_key
 from ..decision.rules import Ranking
 from ..models.contracts import Metric
@@ -148,7 +151,10 @@ def _fill(
 ) -> tuple[list[Note], dict[int, Changed]]:
     """Have each model answer. Returns what was left out and, by row, where two models differ."""
 
+    style = _label_style(sheets[0].pipeline, corpus)
+
     def answer(batch: Batch) -> tuple[Batch, Batch, list[_Answered]]:
+        batch = batch._replace(labels=list(map(style, batch.labels)))
         counts = [bool(a and b) for a, b in zip(batch.labels, batch.weights, strict=True)]
         judged = Batch._make(list(compress(part, counts)) for part in batch)
         return batch, judged, [sheet.answer(judged, depth) for sheet in sheets if judged.ids]
@@ -166,6 +172,16 @@ def _fill(
         if len(answers) == 2:
             changed |= {start + row: change for row, change in _changes(judged, *sheets)}
     return counted({Remark.UNLABELLED: unlabelled, Remark.WEIGHTLESS: weightless}), changed
+
+
+def _label_style(pipeline: Pipeline, corpus: Corpus) -> Callable[[Sequence[str]], Labels]:
+    """As it would be if these documents had been read with those that the model learned from."""
+    cells = Counter(tuple(document.labels) for document in corpus)
+    concepts = pipeline.concepts_.get("aliases", {})
+    try:
+        return cache(LabelStyle(cells, corpus.columns, concepts, pipeline.labels_))
+    except ValueError as error:
+        raise TextmineError(f"{corpus.sources[0].path}: {error}") from None
 
 
 def _changes(

@@ -3,7 +3,7 @@
 from ..features.matches import LISTED_WORDS
 from ..models.contracts import Table
 from ..recipe.project import PARTS, Project
-from ..training.dataset import DatasetReader
+from ..training.dataset import DatasetReader, overview
 from ..training.keyword_health import KeywordHealth
 from ..training.labels import LabelTable
 from .results import Findings, Sizes
@@ -18,6 +18,7 @@ def findings(project: Project) -> Findings:
         model=recipe.model.name,
         tokenizer=recipe.tokenizer.name,
         data=sizes_of(labels),
+        reading=overview(project, dataset),
         labels=len(labels.ids),
         unmatched=health.unmatched,
         tables=[table for table in (strays, *health.tables) if table.rows],

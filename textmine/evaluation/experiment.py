@@ -17,6 +17,7 @@ from ..corpus.labels import NONE
 from ..models.contracts import Table
 from ..pipeline.pipeline import Pipeline
 from ..recipe.project import Project
+from ..training.dataset import overview
 from ..training.keyword_health import KeywordHealth
 from ..training.trainer import Trainer
 from . import figures
@@ -98,6 +99,7 @@ class Experiment:
             data=DataFigures(
                 **vars(sizes_of(labels)), labels=len(labels.ids), read_seconds=self._read_seconds
             ),
+            reading=overview(self.project, self.dataset),
             names=names | {NONE: NONE} if labels.none.any() else names,
             coverage=self._coverage(health),
             keywords=KeywordFindings(health.unmatched, health.tables),

@@ -8,7 +8,7 @@ from ..base.cluster import connected
 from ..pipeline.pipeline import Pipeline
 from ..recipe.loading import load_project
 from ..recipe.project import Project
-from ..training.dataset import DatasetReader
+from ..training.dataset import DatasetReader, accounts
 from ..training.keyword_health import KeywordHealth
 from ..training.trainer import Trainer
 from .search import search, search_notes
@@ -39,4 +39,5 @@ def train(
         *pipeline.decision_.notes,
     ]
     pipeline.notes = list(map(str, notes))
+    pipeline.accounts = list(accounts(project, dataset).values())
     return pipeline

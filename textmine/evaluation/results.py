@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
 from ..base.notes import Note
+from ..corpus.overview import Overview
 from ..models.contracts import Table
 
 
@@ -157,6 +158,7 @@ class Results:
     textmine: str
     runs: list[Run]
     data: DataFigures
+    reading: Overview
     names: dict[str, str]
     coverage: Coverage | None
     keywords: KeywordFindings
@@ -204,6 +206,7 @@ class Findings:
     model: str
     tokenizer: str
     data: Sizes
+    reading: Overview
     labels: int
     unmatched: float | None
     tables: list[Table]
@@ -216,6 +219,8 @@ def as_json(value: Any) -> Any:
         return str(value)
     if isinstance(value, Table):
         return value._asdict()
+    if isinstance(value, Overview):
+        return value.as_json()
     if is_dataclass(value):
         return as_json(vars(value))
     if isinstance(value, dict):

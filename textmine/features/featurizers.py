@@ -13,7 +13,7 @@ from ..base.component import Component
 from ..base.errors import TextmineError, some
 from ..base.lazy import Lazy
 from ..corpus.documents import Batch
-from ..corpus.layout import Rows, cell_text
+from ..corpus.rows import Rows, Unread, cell_text
 from .blocks import OWN_BLOCKS, Block, Features
 from .characters import Characters, Opening, Pairs
 from .columns import OtherColumns
@@ -108,9 +108,9 @@ def blank_texts(texts: list[str]) -> Array:
 
 def _cells(batch: Batch, name: str) -> list[str]:
     rows = Rows([], batch.columns)
-    spellings = rows.keys(name)
+    spellings = rows.keys(name) or rows.keys(name.partition(".")[0])
     for document, row in zip(batch.ids, batch.columns, strict=True):
-        if row.keys().isdisjoint(spellings):
+        if row.keys().isdisjoint(spellings) and not isinstance(row, Unread):
             raise TextmineError(
                 f"Document {document} has no column {name!r}, which the model learns from. "
                 f"It has: {some(row) or 'only its text'}. Check the name, and give every document "

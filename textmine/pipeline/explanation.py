@@ -12,8 +12,8 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads no
 
 from ..base.arrays import Array
 from ..corpus.documents import Batch, batched
-from ..corpus.layout import Row
 from ..corpus.markup import html_text, origins
+from ..corpus.rows import Row
 from ..features.featurizer import Documents, UnreadableDocument
 from ..keywords.focus import Span, joined
 from ..models.contracts import Mixtures

@@ -20,15 +20,18 @@ from ..base.errors import TextmineError
 from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
 from ..base.options import settings
 from ..base.parallel import map_ordered
+from ..corpus.account import Account
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Columns
 from ..corpus.files import locate, replacing, suffix
 from ..corpus.markup import html_text
-from ..corpus.sources import Source
+from ..corpus.reader import looks
+from ..corpus.sources import Source, find_sources
 from ..decision.rules import Decision
 from ..features.featurizer import UnreadableDocument
 from ..models.contracts import Metric
 from ..recipe.builder import Builder
+from ..recipe.loading import data_keys
 from ..recipe.registry import Registry
 from ..recipe.written import Written
 from . import store
@@ -37,6 +40,8 @@ from .prediction import Prediction, predictions
 from .scorer import Scorer
 
 _SAMPLE_NAMES, _SAMPLE_TERMS = 5, 20
+_MEANINGS = "text", "id", "labels", "html", "weight", "label_separator", "flags"
+"""The keys of `data` that hold for other files too, as a file's layout does not."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -46,6 +51,8 @@ class Pipeline(Scorer):
     registry: Registry
     notes: Sequence[str] = ()
     """What training had to remark, in English. Not saved."""
+    accounts: Sequence[Account] = ()
+    """Of the files that training read. Not saved."""
 
     def predict(self, texts: Iterable[Any], top: int | None = None) -> list[Prediction]:
         """One prediction for each text, numbered from 1, or for each dict or row of a data frame.
@@ -109,17 +116,15 @@ class Pipeline(Scorer):
         self._write(file := io.BytesIO())
         return store.fingerprint(file)
 
-    def corpus(self, sources: Sequence[Source], reader: str | None = None, **given: Any) -> Corpus:
-        """Documents, read as those that the model was trained on unless something else is given."""
-        data = self.recipe_["data"]
-        keys = [key for key in ("text", "id", "labels", "html", "weight") if key in data]
-        values = {key: data[key] for key in keys}
-        values |= {key: value for key, value in given.items() if value not in (None, [])}
-        columns = Columns(**values).checked()
+    def corpus(self, inputs: Sequence[Path], settings: Iterable[str] = (), **given: Any) -> Corpus:
+        """Documents, read as those that the model was trained on unless something else is given.
+
+        `given` has keys of a recipe's `data`, and `settings` more of them as `--set` takes them.
+        """
+        columns = data_keys(self.registry, settings, self._inherited, given)
         readers = self.registry.components("reader")
-        if reader:
-            columns.reader = self._builder("--reader").component("reader", _parsed(reader), ())
-        else:
+        sources = find_sources(inputs, columns.label_folder)
+        if not columns.reader:
             claimed = {extension for cls in readers for extension in cls.suffixes}
             sources = [self._with_own_reader(source, claimed) for source in sources]
         return Corpus(sources, columns, readers, self.tokenizer_.language)
@@ -161,7 +166,13 @@ class Pipeline(Scorer):
         return Batch(["1"], [plain], [()], [{}], [1.0])
 
     def _batches(self, table: Any) -> Iterable[Batch]:
-        return self.corpus([Source(Path("the texts"), table=table)]).batches()
+        source = Source(Path("the texts"), table=table)
+        return Corpus([source], Columns(**self._inherited), []).batches()
+
+    @property
+    def _inherited(self) -> dict[str, Any]:
+        data = self.recipe_["data"]
+        return {key: data[key] for key in _MEANINGS if key in data}
 
     def _with_own_reader(self, source: Source, claimed: set[str]) -> Source:
         """A file like those of the training gets their reader, or an error if that has gone.
@@ -170,9 +181,12 @@ class Pipeline(Scorer):
         """
         extension, named = suffix(source.path), self.recipe_["data"].get("reader")
         reader: Any = self.readers_.get(extension)
-        if named and (reader or extension not in claimed):
+        tells = named and named["name"] in (
+            r.name for r in self.registry.components("reader") if looks(r)
+        )
+        if named and not tells and (reader or extension not in claimed):
             reader = named
-        if source.table is not None or not reader:
+        if not reader:
             return source
         builder = self._builder(f"{source.path}: the model was trained on files like this")
         return source._replace(reader=builder.component("reader", reader, ()))
@@ -197,11 +211,6 @@ class Pipeline(Scorer):
             f"The model would not work once saved, as it needs one of: {', '.join(strays)}. Only "
             "attributes whose names end with an underscore are saved, so the plugin must rename it."
         )
-
-
-def _parsed(component: str) -> Any:
-    """A name, or a mapping of it and options, from the command line."""
-    return Written.parse(component, "--reader").values
 
 
 def load(

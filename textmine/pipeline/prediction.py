@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads no
 
 from ..base.arrays import Sparse
 from ..corpus.documents import Batch
-from ..corpus.layout import Row
+from ..corpus.rows import Row, Unread
 from ..corpus.writers import free_name
 from ..decision.rules import Objection, Ranking
 from ..features.blocks import Features
@@ -79,7 +79,8 @@ def predictions(scorer: Scorer, batch: Batch, top: int | None = None) -> list[Pr
     ]
     for row in compress(range(len(counts)), map(not_, counts)):
         silence = _silence(batch.texts[row], documents.texts[row], features, ranking, row)
-        answers[row]["note"] = silence.value
+        cells = batch.columns[row]
+        answers[row]["note"] = cells.note if isinstance(cells, Unread) else silence.value
     if not scorer.decision_.calibration_:
         for prediction in answers:
             prediction["calibrated"] = False

@@ -1,69 +1,175 @@
 """A first recipe, from a look at the user's file."""
 
+from __future__ import annotations
+
 import os
-import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
-from statistics import mean
+from typing import Any, NamedTuple
 
 import yaml
 
 from ..base.errors import TextmineError, printable, some
+from ..base.options import settings
 from ..corpus.corpus import Corpus
-from ..corpus.documents import Columns
-from ..corpus.layout import WholeFile, cell_text, column_key
-from ..corpus.sources import find_sources
+from ..corpus.files import suffix
+from ..corpus.label_style import LabelStyle
+from ..corpus.labels import label_ids
+from ..corpus.overview import Overview, examples
+from ..corpus.sources import find_sources, splits
 from ..text.languages import guess_language
-from .loading import tokenizer_for
+from .loading import data_keys, tokenizer_for
 from .registry import Registry
+from .survey import Survey
 
-_ROWS, _LANGUAGE_ROWS = 2000, 300
-"""Those that are looked at, for the columns and for the language."""
-_LABEL_NAME = re.compile(
-    r"label|categor|class|topic|tag|subject|section|etichett|argoment|sezion|tema|类|標籤|标签|類|栏目|主题"
-)
-_ID_NAME = re.compile(r"(^|[\W_])(id|uid|key|no|nr|codice)\b|编号|編號|序号")
-_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}.*")
-_WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|\S+")
+_LANGUAGE_ROWS = 300
+_COMMENTS = {
+    "train": "A file, a folder, a glob or a list",
+    "unlabelled": "A file, a folder, a glob or a list",
+    "test": "What it is measured on",
+    "text": "What is read",
+    "labels": "What is learned",
+    "flags": "What is learned, from a 0 or a 1 for each",
+    "id": "Copied to the predictions",
+    "encoding": "As it was recognised",
+    "separator": "Between the cells",
+    "header": "The line that names the columns",
+    "columns": "In their order, as no line names them",
+    "sheets": "Those that are read",
+    "label_separator": "Between several labels",
+}
+"""In the order in which the keys are written."""
 
 
-def draft(file: Path, folder: Path, encoding: str | None) -> str:
-    """The text of a commented recipe, to be saved in `folder`."""
-    registry, sources = Registry(), find_sources([file])
-    corpus = Corpus(sources, Columns(encoding=encoding).checked(), registry.components("reader"))
-    every_row = (row for source in sources for rows in corpus.rows(source) for row in rows.rows)
-    if not (rows := list(islice(every_row, _ROWS))):
-        raise TextmineError(f"{file}: there is no document in it. Check the export.")
-    names = dict.fromkeys(name for row in rows for name in row)
-    cells = {name: [_text(row.get(name)) for row in rows] for name in names}
-    texts = _text_columns(cells)
-    others = {name: values for name, values in cells.items() if name not in texts}
-    labels = _label_columns(others)
-    ids = [name for name in others if _holds_ids(name, others[name]) and name not in labels[:1]]
-    whole_files = isinstance(rows[0], WholeFile)
-    labelled = bool(labels) or (whole_files and any(s.label or s.subjects for s in sources))
-    documents = map(" ".join, zip(*(cells[name] for name in texts), strict=True))
-    language = guess_language(islice(documents, _LANGUAGE_ROWS))
-    path = file if file.is_absolute() else Path(os.path.relpath(file, folder))
+class Draft(NamedTuple):
+    text: str
+    """Of a commented recipe."""
+    overview: Overview
 
-    part = "train" if labelled else "unlabelled"
-    lines = [
-        "# `textmine check` tests this recipe, and `textmine run` trains and measures it.",
-        "data:",
-        _entry(part, path.as_posix(), "A file, a folder, a glob or a list"),
-    ]
-    if not whole_files:
-        lines.append(_entry("text", texts if len(texts) > 1 else texts[0], "What is read"))
-    if labels:
-        instead = f"; or else {some(labels[1:])}" if labels[1:] else ""
-        lines.append(_entry("labels", labels[0], f"What is learned{instead}"))
-    if ids:
-        lines.append(_entry("id", ids[0], "Copied to the predictions"))
-    if encoding:
-        lines.append(_entry("encoding", encoding, "As you named it"))
-    lines.append("  # test: held-back.csv   # Without it, random splits are measured")
-    return "\n".join([*lines, *_beyond_data(language, labelled, registry), ""])
+
+def draft(file: Path, folder: Path, overrides: Sequence[str], encoding: str | None) -> Draft:
+    """For a recipe that is to be saved in `folder`. What `overrides` sets is not guessed."""
+    registry = Registry()
+    stated = data_keys(registry, overrides, {"encoding": encoding})
+    given = {key: value for key, value in settings(stated).items() if key in stated.given}
+    parts = _parts(file)
+    sources = find_sources(parts["train"], stated.label_folder)
+    corpus = Corpus(sources, stated, registry.components("reader"), labelled=True)
+    found, others, language = _surveyed(corpus)
+
+    data = found | given
+    labelled = any(map(data.get, ("labels", "flags"))) or any(
+        s.label or s.subjects for s in sources if not found
+    )
+    columns = data_keys(registry, (), data)
+    corpus = replace(corpus, columns=columns, language=language or "", labelled=labelled)
+    overview, style = _overview(corpus)
+    data = _layout(corpus, style) | data
+
+    if not labelled:
+        parts = {"unlabelled": [file]}
+    for part, paths in parts.items():
+        names = [
+            (p if p.is_absolute() else Path(os.path.relpath(p, folder))).as_posix() for p in paths
+        ]
+        data[part] = names if len(names) > 1 else names[0]
+    lines = ["# `textmine check` tests this recipe, and `textmine run` trains and measures it."]
+    lines += ["data:", *_data_lines(data, given, others)]
+    if "test" not in data:
+        lines.append("  # test: held-back.csv   # Without it, random splits are measured")
+    return Draft("\n".join([*lines, *_beyond_data(language, labelled, registry), ""]), overview)
+
+
+def _parts(file: Path) -> dict[str, list[Path]]:
+    """A folder may have a corpus's splits as its subfolders."""
+    folders = splits(find_sources([file])) if file.is_dir() else {}
+    tested = [file / name for name, split in folders.items() if split == "test"]
+    trained = [file / name for name, split in folders.items() if split != "test"]
+    return {"train": trained, "test": tested} if trained and tested else {"train": [file]}
+
+
+def _surveyed(corpus: Corpus) -> tuple[dict[str, Any], list[str], str | None]:
+    """The keys that name columns, the other columns that could be the labels, and the language."""
+    documents: list[str] = []
+
+    def table_rows() -> Iterator[dict[str, Any]]:
+        for read in corpus.rows():
+            if read.whole_files:
+                texts = (row["text"] for row in read.rows.rows)
+                documents.extend(islice(texts, _LANGUAGE_ROWS - len(documents)))
+            else:
+                yield from read.rows.rows
+
+    survey = Survey(table_rows())
+    if not survey.cells:
+        return {}, [], guess_language(documents)
+    choice, stated = survey.choice(), corpus.columns
+    found: dict[str, Any] = {"text": choice.text if len(choice.text) > 1 else choice.text[0]}
+    if choice.flags and "labels" not in stated.given:
+        found["flags"] = choice.flags
+    elif choice.labels:
+        found["labels"] = choice.labels[0]
+    if choice.id:
+        found["id"] = choice.id
+    # Names that the look gave depend on the keys, so they are settled before the keys change.
+    if len(names := corpus.account.layout.get("columns", [])) == 1:
+        found["columns"] = names[0]
+    texts = map(" ".join, zip(*(survey.cells[name] for name in choice.text), strict=True))
+    others = [name for name in choice.labels if name != found.get("labels")]
+    return found, others, guess_language(chain(islice(texts, _LANGUAGE_ROWS), documents))
+
+
+def _overview(corpus: Corpus) -> tuple[Overview, LabelStyle]:
+    """From reading all of it, as the recipe will."""
+    cells = Counter(tuple(document.labels) for document in corpus)
+    account = corpus.account
+    try:
+        style = LabelStyle(cells, corpus.columns)
+    except ValueError as error:
+        raise TextmineError(f"{corpus.sources[0].path}: {error}") from None
+    written: Counter[str] = Counter()
+    for cell, count in cells.items():
+        written.update(dict.fromkeys(style(cell), count))
+    sizes: Counter[str] = Counter()
+    for spelling, label in label_ids(written, Counter()).items():
+        sizes[label] += written[spelling]
+    shown = examples(replace(corpus), lambda _, document: style(document.labels))
+    return Overview({"train": account}, sizes.most_common(), shown), style
+
+
+def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:
+    """What the look found in all the files alike. The usual goes without saying."""
+    layout = corpus.account.layout
+    keys = {key: values[0] for key, values in layout.items() if len(values) == 1}
+    if len(corpus.sources) > 1:  # Another file of the folder may be plain ASCII, or added later.
+        keys.pop("encoding", None)
+    usual = {
+        "header": (0, 1),
+        "separator": ["\t" if suffix(corpus.sources[0].path) == ".tsv" else ","],
+    }
+    keys = {key: value for key, value in keys.items() if value not in usual.get(key, ())}
+    # Readers recognise their files, and a named one would also get any that are added.
+    keys.pop("reader", None)
+    if style.flags:
+        keys["flags"] = list(style.flags)
+    if style.separator and style.always_separates:
+        keys["label_separator"] = style.separator
+    return keys
+
+
+def _data_lines(data: dict[str, Any], given: dict[str, Any], others: list[str]) -> Iterator[str]:
+    comments = _COMMENTS | dict.fromkeys(given, "As you gave it")
+    if others:
+        comments["flags" if "labels" not in data else "labels"] += f"; or else {some(others)}"
+    if "flags" in data and "labels" in data and "flags" not in given:
+        comments["flags"] = "The places in each list: put their names here"
+    for key, comment in comments.items():
+        if key in data:
+            value = "tab" if (key, data[key]) == ("separator", "\t") else data[key]
+            yield _entry(key, value, comment)
 
 
 def _beyond_data(language: str | None, labelled: bool, registry: Registry) -> Iterator[str]:
@@ -80,51 +186,6 @@ def _beyond_data(language: str | None, labelled: bool, registry: Registry) -> It
         yield f"ontology: {{path: news, depth: 1, language: {bundled}}}"
     yield "# decision: {min_precision: 0.95}   # Answer only where it is this sure"
     yield "# compare: [svm, llda, dcm]   # Other models to measure beside the default"
-
-
-def _holds_ids(name: str, values: list[str]) -> bool:
-    return bool(_ID_NAME.search(column_key(name))) and len(set(values)) == len(values)
-
-
-def _text(value: object) -> str:
-    return "; ".join(map(cell_text, value)) if isinstance(value, list) else cell_text(value).strip()
-
-
-def _words(values: Iterable[str]) -> float:
-    return mean(len(_WORD.findall(value[:2000])) for value in values)
-
-
-def _text_columns(cells: dict[str, list[str]]) -> list[str]:
-    """The wordiest column, and others with a different sentence in most rows, such as titles."""
-    named = [name for name in cells if column_key(name) == "text"]
-    varied = [
-        n
-        for n, v in cells.items()
-        if len(set(v)) > 0.6 * sum(map(bool, v)) and not _LABEL_NAME.search(column_key(n))
-    ]
-    main = named[0] if named else max(varied or cells, key=lambda name: _words(cells[name]))
-    return [name for name in cells if name == main or (name in varied and _words(cells[name]) >= 4)]
-
-
-def _label_columns(cells: dict[str, list[str]]) -> list[str]:
-    """The columns whose values repeat, likeliest first: by name, then by having few values."""
-    merits = {}
-    for name, values in cells.items():
-        given = [value for value in values if value]
-        named = bool(_LABEL_NAME.search(column_key(name)))
-        distinct = len(set(given))
-        if distinct > 1 and (
-            named or (distinct <= len(given) / 2 and not all(map(_DATE.fullmatch, given)))
-        ):
-            numbers = all(value.lstrip("-").replace(".", "").isdecimal() for value in given)
-            merits[name] = (
-                column_key(name) not in ("labels", "label"),
-                not named,
-                numbers,
-                distinct < 3,
-                distinct,
-            )
-    return sorted(merits, key=merits.__getitem__)
 
 
 def _entry(key: str, value: object, comment: str) -> str:

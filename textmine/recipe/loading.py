@@ -17,9 +17,9 @@ from ..base.errors import TextmineError, choices
 from ..base.limits import SEARCH_CANDIDATES
 from ..base.notes import Remark, listed
 from ..base.options import options_of
-from ..corpus.documents import Document
-from ..corpus.layout import Rows, cell_text, column_key
+from ..corpus.documents import Columns, Document
 from ..corpus.numbers import cell_number
+from ..corpus.rows import Rows, cell_text, column_key
 from ..models.contracts import NEEDS, Model
 from ..text.languages import guess_language
 from .builder import Builder
@@ -59,6 +59,19 @@ def load_project(
     project = Project(built, builder, given, tables, edits)
     _complete(project)
     return project
+
+
+def data_keys(registry: Registry, settings: Iterable[str], *given: Mapping[str, Any]) -> Columns:
+    """For a command without a recipe. Later values win, `--set` over all, and None says nothing."""
+    values = {key: v for each in given for key, v in each.items() if v is not None and v != []}
+    if isinstance(values.get("reader"), str):  # A name, or a mapping of it and options.
+        values["reader"] = Written.parse(values["reader"], "--reader").values
+    written = Written({"data": values}, "the command")
+    for setting in settings:
+        written.override(setting)
+    if others := sorted(written.values.keys() - {"data"}):
+        raise TextmineError(f"--set {others[0]}: here it takes only keys such as data.separator.")
+    return Builder(written, registry).options(Columns, written.values["data"] or {}, ("data",))
 
 
 def with_values(project: Project, values: Mapping[str, Any]) -> Project:

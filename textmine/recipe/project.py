@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,9 +11,8 @@ from typing import Any
 
 from ..base.notes import Note
 from ..base.options import settings
+from ..corpus.account import Account
 from ..corpus.corpus import Corpus
-from ..corpus.layout import Layout, Row
-from ..corpus.reader import Input, reader_for
 from ..corpus.sources import Source, find_sources
 from ..features.featurizer import Featurizer
 from ..features.featurizers import Featurizers
@@ -43,6 +42,8 @@ class Project:
     """The parts of the data that a Python program holds."""
     edits: Edits
     notes: list[Note] = field(default_factory=list)
+    ontology_account: Account = field(default_factory=Account)
+    """Of a keyword sheet, once it has been read."""
 
     @property
     def registry(self) -> Registry:
@@ -77,12 +78,13 @@ class Project:
     def unedited(self) -> Taxonomy | None:
         if not (ontology := self.recipe.ontology):
             return None
-        return ontology.load(self.registry.components("ontology"), self.recipe.tokenizer.language)
+        loaders, language = self.registry.components("ontology"), self.recipe.tokenizer.language
+        return ontology.load(loaders, language, self.ontology_account)
 
     def sources(self, part: str) -> list[Source]:
         if part in self.tables:
             return [Source(Path(f"data.{part}"), table=self.tables[part])]
-        return find_sources(getattr(self.recipe.data, part))
+        return find_sources(getattr(self.recipe.data, part), self.recipe.data.label_folder)
 
     def corpus(self, part: str) -> Corpus:
         """The documents of one of `PARTS`."""
@@ -101,10 +103,3 @@ class Project:
         if "keywords" in members:
             members["keywords"] = KeywordMatches.of(needs)
         return Featurizers.of(members.values(), [each.name for each in listed]).only(needs)
-
-
-def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, Row]]:
-    """The rows of a table in any installed reader's format, each with its line."""
-    file = Input(path, layout)
-    for rows in reader_for(file, Registry().components("reader")).rows(file):
-        yield from zip(rows.lines, rows.rows, strict=True)

@@ -72,7 +72,10 @@ class Written:
         dotted, equals, text = setting.partition("=")
         if not equals or not dotted or not isinstance(self.values, dict):
             raise TextmineError(f"--set {setting}: expected KEY=VALUE, as in model.beta=0.01.")
-        self.set(dotted.strip(), Written.parse(text, f"--set {dotted}").values or None)
+        # Signs alone, such as a separator, would be YAML's own.
+        only_signs = re.fullmatch(r"""[^\w"'\[\]{}~]+|_\W+_""", text)
+        value = text if only_signs else Written.parse(text, f"--set {dotted}").values
+        self.set(dotted.strip(), value or None)
         self.overridden.append(tuple(dotted.strip().split(".")))
 
     def set(self, dotted: str, value: Any) -> None:

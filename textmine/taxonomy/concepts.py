@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from ..base.component import Component
 from ..base.errors import TextmineError
+from ..corpus.account import Account
 
 if TYPE_CHECKING:
     from .taxonomy import Taxonomy
@@ -40,6 +42,11 @@ class OntologyLoader(Component):
     """The extensions that it reads, in lower case with the period."""
     bundled: ClassVar[dict[str, Path]] = {}
     """Ontologies that come with the plugin, by the name that a recipe may use."""
+
+    @cached_property
+    def account(self) -> Account:
+        """Where `load` may say what it read and left out."""
+        return Account()
 
     def load(self, path: Path, language: str) -> list[Concept]:
         """Every concept, in every language. `language`, if known, hints at the file's encoding."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..base.errors import TextmineError, choices
 from ..base.options import Options, option
+from ..corpus.account import Account
 from ..corpus.files import suffix
 from .concepts import OntologyLoader
 from .selection import select
@@ -45,9 +46,13 @@ class Ontology(Options):
         )
         raise TextmineError(f"{self.path}: no such file. {hint}")
 
-    def load(self, loaders: Loaders, language: str = "") -> Taxonomy:
+    def load(
+        self, loaders: Loaders, language: str = "", account: Account | None = None
+    ) -> Taxonomy:
         path, language = self.file(loaders), self.language or language
-        concepts = (self.loader or loader_for(path, loaders)).load(path, language.split("-")[0])
+        loader = self.loader or loader_for(path, loaders)
+        loader.account = account or Account()
+        concepts = loader.load(path, language.split("-")[0])
         try:
             return select(concepts, language, self.scheme or "", self.root or "", self.depth or 0)
         except ValueError as error:

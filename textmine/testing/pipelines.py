@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.documents import Batch
-from ..corpus.layout import Row
+from ..corpus.rows import Row
 from ..evaluation.final import train
 from ..pipeline.pipeline import Pipeline, load
 from ..recipe.loading import load_project

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Columns
-from ..corpus.layout import Row
+from ..corpus.rows import Row
 from ..corpus.sources import find_sources
 from ..features.featurizers import Featurizers
 from ..recipe.registry import Registry

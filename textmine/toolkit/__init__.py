@@ -2,74 +2,89 @@
 
 from ..base import limits
 from ..base.arrays import document_counts, indicator, row_sizes, softmax, sparse, with_data
+from ..base.errors import choices
 from ..base.parallel import map_ordered
+from ..corpus import likeness
+from ..corpus.account import Account, Omission, short_name
+from ..corpus.cells import restored
+from ..corpus.dates import read_date
 from ..corpus.documents import batched
 from ..corpus.files import check_archive, open_bytes, packing
+from ..corpus.headers import Sign, Start, find_start
 from ..corpus.labels import NONE
-from ..corpus.layout import (
-    ROWS,
-    TITLE_LINES,
-    Header,
-    Layout,
-    Rows,
-    Sign,
-    WholeFile,
-    cell_text,
-    named_rows,
-)
+from ..corpus.layout import Ambiguous, Layout, how_to_set
 from ..corpus.lines import Block, Part, is_utf8
+from ..corpus.markup import html_text
 from ..corpus.memory import memory_rows
-from ..corpus.reader import Extent
+from ..corpus.reader import HEAD_LINES, Extent, Origin
+from ..corpus.roles import Profile
+from ..corpus.rows import ROWS, Row, Rows, Unread, cell_text, column_key
+from ..corpus.tables import Table
 from ..corpus.writers import write_rows
 from ..decision.evidence import best_columns, evidence
 from ..decision.logistic import Logistic
 from ..features.embedding import k_means, product, side_by_side, singular_vectors, unit
 from ..keywords.syntax import parse as parse_keyword
 from ..models.scales import confidence
-from ..recipe.project import read_rows
+from ..recipe.sheets import read_rows
 from ..taxonomy.taxonomy import levels
 from ..text.characters import character_classes, decode, encode, plain_characters
 from ..text.tokens import NEGATED
 
 __all__ = [
+    "HEAD_LINES",
     "NEGATED",
     "NONE",
     "ROWS",
-    "TITLE_LINES",
+    "Account",
+    "Ambiguous",
     "Block",
     "Extent",
-    "Header",
     "Layout",
     "Logistic",
+    "Omission",
+    "Origin",
     "Part",
+    "Profile",
+    "Row",
     "Rows",
     "Sign",
-    "WholeFile",
+    "Start",
+    "Table",
+    "Unread",
     "batched",
     "best_columns",
     "cell_text",
     "character_classes",
     "check_archive",
+    "choices",
+    "column_key",
     "confidence",
     "decode",
     "document_counts",
     "encode",
     "evidence",
+    "find_start",
+    "how_to_set",
+    "html_text",
     "indicator",
     "is_utf8",
     "k_means",
     "levels",
+    "likeness",
     "limits",
     "map_ordered",
     "memory_rows",
-    "named_rows",
     "open_bytes",
     "packing",
     "parse_keyword",
     "plain_characters",
     "product",
+    "read_date",
     "read_rows",
+    "restored",
     "row_sizes",
+    "short_name",
     "side_by_side",
     "singular_vectors",
     "softmax",

@@ -16,13 +16,14 @@ from ..base.cluster import Cluster
 from ..base.errors import choices
 from ..base.parallel import map_ordered
 from ..base.progress import track
+from ..corpus.account import Account
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Document
-from ..corpus.layout import column_key
+from ..corpus.rows import spellings
 from ..corpus.shards import map_shards
 from ..features.featurizer import Documents
 from ..recipe.project import Project
-from .counting import BatchCounter, Facts
+from .counting import BatchCounter, Facts, checksums
 
 _LARGEST_STORY = 20
 """More texts with a run in common share a footer or a formula, and not a story."""
@@ -53,6 +54,10 @@ class CountedCorpus:
     """The dates of `evaluate.split_by`, as they are written."""
     text_digests: list[str]
     """Of the rows before the test data, as edits name them, if any could."""
+    replaced: Array
+    """Which training documents have been labelled again, by id and text, in a later file."""
+    accounts: dict[str, Account]
+    """Of each part that has files."""
     readers: dict[str, str]
     """As in `Corpus.sole_readers`."""
     documents: list[Document]
@@ -71,6 +76,7 @@ class CountedCorpus:
         self.piles = {name: featurizer.pile() for name, featurizer in members.items()}
         self.parts, self.documents, self.tokenized = {}, [], []
         self.days, self.text_digests, self.readers = [], [], {}
+        self.accounts = {}
         label_sets: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         label_set_of, batches = [], []
         columns: dict[str, set[str]] = defaultdict(set)
@@ -94,6 +100,8 @@ class CountedCorpus:
                 self.text_digests += facts.text_digests
                 columns[part].update(facts.columns)
                 batches.append(facts._replace(labels=[], days=[], parts={}))
+            if corpus.sources:
+                self.accounts[part] = corpus.account
         _check_columns(project, columns)
 
         terms = counter.featurizers.terms.counter
@@ -110,6 +118,9 @@ class CountedCorpus:
         self.stories = _stories(shingles, self.digests)
         self.unmentioned = _joined([facts.unmentioned for facts in batches], bool)
         self.blank = _joined([facts.blank for facts in batches], bool)
+        self.replaced = np.zeros(len(self), bool)
+        if "train" in self.parts and len(self.accounts["train"].rows) > 1:
+            self._find_replaced(_joined([facts.ids for facts in batches], np.uint32))
 
     def __len__(self) -> int:
         return len(self.digests)
@@ -118,6 +129,19 @@ class CountedCorpus:
     def in_test(self) -> Array:
         first = self.parts["test"].start if "test" in self.parts else len(self)
         return np.arange(len(self)) >= first
+
+    def _find_replaced(self, ids: Array) -> None:
+        part, sizes = self.parts["train"], list(self.accounts["train"].rows.values())
+        files = np.repeat(np.arange(len(sizes)), sizes)
+        has_labels = np.array(list(map(bool, self.label_sets)))[self.label_set_of]
+        labelled = np.arange(part.start, part.stop)[has_labels[part.start : part.stop]]
+        _, text, copies = np.unique(self.digests[labelled], return_inverse=True, return_counts=True)
+        last_file: dict[tuple[int, int], int] = {}
+        for row in labelled[copies[text] > 1][::-1].tolist():
+            # A cluster leaves the numbering of documents without an id to whoever needs it.
+            own = ids[row] or checksums([str(row - part.start + 1)])[0]
+            file = files[row - part.start]
+            self.replaced[row] = last_file.setdefault((own, self.digests[row]), file) > file
 
     def _on_threads(
         self, counter: BatchCounter, test: bool, corpus: Corpus, keep: bool
@@ -166,5 +190,5 @@ def _check_columns(project: Project, columns: dict[str, set[str]]) -> None:
         (("data", "weight"), recipe.data.weight, columns["train"] or columns["test"]),
     ]
     for key, name, present in wanted:
-        if name and column_key(name) not in map(column_key, present):
+        if name and not any(spellings(each, present) for each in (name, name.partition(".")[0])):
             raise project.error(key, f"no column is named {name!r}. {choices(name, present)}")

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import deepcopy
+from itertools import repeat
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..corpus.dates import days
 from ..corpus.documents import Batch
-from ..corpus.layout import Rows
+from ..corpus.rows import Rows
 from ..features.featurizer import Documents
 from ..features.featurizers import Featurizers, blank_texts
 from ..features.shelf import packed
@@ -30,6 +32,8 @@ class Facts(NamedTuple):
 
     labels: list[tuple[str, ...]]
     weights: Array
+    ids: Array
+    """Their checksums, or 0 for a document without one."""
     digests: Array
     shingles: Array
     unmentioned: Array
@@ -49,6 +53,11 @@ class ShardSummary(NamedTuple):
     new_terms: list[str]
     entries: list[int]
     """Of each shelf's part."""
+
+
+def checksums(ids: list[str]) -> Array:
+    encoded = map(str.encode, ids, repeat("utf-8"), repeat("surrogatepass"))
+    return np.fromiter(map(crc32, encoded), np.uint32, len(ids))
 
 
 class BatchCounter:
@@ -79,6 +88,7 @@ class BatchCounter:
         facts = Facts(
             labels=list(map(tuple, batch.labels)),
             weights=np.array(batch.weights),
+            ids=checksums(batch.ids),
             digests=digests(tokens.codes, tokens.offsets),
             shingles=least_shingles(tokens.codes, tokens.offsets, self._shingle, _SHINGLED),
             unmentioned=unmentioned,

@@ -11,6 +11,8 @@ from ..base.arrays import Sparse
 from ..base.cluster import Cluster
 from ..base.notes import Note
 from ..base.parallel import map_ordered
+from ..corpus.account import Account
+from ..corpus.overview import Overview, examples
 from ..features.featurizers import Featurizers
 from ..features.matches import KeywordMatches, MatchPile
 from ..features.terms import CountedTerms
@@ -65,6 +67,19 @@ class Dataset:
             return self.corpus.piles | {"terms": terms}
         terms = terms._replace(always=self.keywords.terms.indices)
         return self.corpus.piles | {"terms": terms, "keywords": self.keywords.pile}
+
+
+def accounts(project: Project, dataset: Dataset) -> dict[str, Account]:
+    """Of the parts of the data, and of a keyword sheet."""
+    sheet = project.ontology_account
+    return dataset.corpus.accounts | ({"ontology": sheet} if sheet.rows else {})
+
+
+def overview(project: Project, dataset: Dataset) -> Overview:
+    labels, first_part = dataset.labels, next(iter(dataset.corpus.parts), None)
+    documents = project.corpus(first_part) if first_part else ()
+    shown = examples(documents, lambda row, _: labels.names_of(row))
+    return Overview(accounts(project, dataset), labels.sizes(), shown)
 
 
 class DatasetReader:
@@ -135,7 +150,10 @@ class DatasetReader:
         if keywords:
             members = featurizers.members_ | {"keywords": keywords.featurizer}
             featurizers = Featurizers.of(members.values(), featurizers.listed_)
-        labels = LabelTable(corpus, taxonomy, project.edits.labels)
+        try:
+            labels = LabelTable(corpus, project.recipe.data, taxonomy, project.edits.labels)
+        except ValueError as error:
+            raise project.error(("data", "labels"), str(error)) from None
         barred = barred_labels(project, labels)
         check_labels(project, corpus, labels, taxonomy, self._needs)
         notes = [*project.notes, *remarks(corpus, labels, taxonomy, self._needs)]

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..base.arrays import Array, Sparse, indicator, row_sizes
+from ..corpus.documents import Columns
+from ..corpus.label_style import LabelStyle
 from ..corpus.labels import NONE, is_none, label_ids, label_key
 from ..taxonomy.taxonomy import Taxonomy
 from .counted import CountedCorpus
@@ -34,16 +36,32 @@ class LabelTable:
     """The other rows of `data.train` and `data.unlabelled`."""
     test: Array
     """The rows of `data.test` that have a label or (none)."""
+    missing: list[str]
+    """The marks such as `#N/A` that were read as empty cells."""
+    contradicted: int
+    """How many training documents have the same text as one with other labels."""
 
     def __init__(
-        self, corpus: CountedCorpus, taxonomy: Taxonomy | None, edited: Mapping[str, Sequence[str]]
+        self,
+        corpus: CountedCorpus,
+        written: Columns,
+        taxonomy: Taxonomy | None,
+        edited: Mapping[str, Sequence[str]],
     ) -> None:
+        """Raises `ValueError` if the column cannot be one of labels."""
         self._taxonomy = taxonomy
-        label_sets = [*corpus.label_sets, ()]
+        cells = Counter(
+            dict(zip(corpus.label_sets, np.bincount(corpus.label_set_of).tolist(), strict=True))
+        )
+        style = LabelStyle(
+            cells, written, {*taxonomy.aliases, *taxonomy.retired} if taxonomy else ()
+        )
+        self.missing = style.missing
+        label_sets = [*map(style, corpus.label_sets), ()]
         label_set_of = corpus.label_set_of.copy()
         weightless = corpus.weights == 0
         self.weightless = int(weightless.sum())
-        label_set_of[weightless] = len(label_sets) - 1
+        label_set_of[weightless | corpus.replaced] = len(label_sets) - 1
         self.weights = np.where(weightless, 1, corpus.weights)
         for row, digest in enumerate(corpus.text_digests):
             if digest in edited:
@@ -59,9 +77,13 @@ class LabelTable:
         self.matrix = indicator(numbered, len(self.ids))[label_set_of]
         self.none = np.array(list(map(is_none, label_sets)))[label_set_of]
         judged = self.none | (row_sizes(self.matrix) > 0)
-        self.train = np.flatnonzero(judged & ~in_test)
-        self.unlabelled = np.flatnonzero(~judged & ~in_test)
+        self.train = np.flatnonzero(judged & ~in_test & ~corpus.replaced)
+        self.unlabelled = np.flatnonzero(~judged & ~in_test & ~corpus.replaced)
         self.test = np.flatnonzero(judged & in_test)
+        meanings: dict[frozenset[int], int] = {}
+        meaning_of = np.array([meanings.setdefault(frozenset(k), len(meanings)) for k in numbered])
+        filled = self.train[~corpus.blank[self.train]]
+        self.contradicted = _contradicted(corpus.digests[filled], meaning_of[label_set_of[filled]])
 
     @property
     def multilabel(self) -> bool:
@@ -71,6 +93,16 @@ class LabelTable:
     def strays(self) -> list[str]:
         """The labels that name no concept of the taxonomy."""
         return self.ids[len(self._taxonomy) :] if self._taxonomy else []
+
+    def sizes(self) -> list[tuple[str, int]]:
+        """Each label that documents have, with their number, commonest first."""
+        rows = np.concatenate([self.train, self.test])
+        counts = [*self.matrix[rows].sum(axis=0).tolist(), int(self.none[rows].sum())]
+        sizes = [(name, int(n)) for name, n in zip([*self.names, NONE], counts, strict=True) if n]
+        return sorted(sizes, key=lambda size: -size[1])
+
+    def names_of(self, row: int) -> list[str]:
+        return [NONE] if self.none[row] else [self.names[k] for k in self.matrix[[row]].indices]
 
     def of(self, row: int) -> list[str]:
         """One document's labels."""
@@ -101,3 +133,8 @@ def _spellings(label_sets: list[tuple[str, ...]], label_set_of: Array) -> Counte
             counts[label] += size
     del counts[NONE]
     return +counts
+
+
+def _contradicted(digests: Array, meanings: Array) -> int:
+    _, first, text = np.unique(digests, return_index=True, return_inverse=True)
+    return int(np.isin(text, text[meanings != meanings[first][text]]).sum())

@@ -63,11 +63,14 @@ def remarks(
         Remark.ONLY_TESTED: names(only_tested),
         Remark.NO_CONCEPT: labels.strays,
         Remark.RETIRED: labels.retired,
+        Remark.MISSING_MARKS: labels.missing,
     }
     in_test = corpus.in_test
     drops_unlabelled = "labels" in needs and "unlabelled" not in needs
     copied = np.isin(corpus.digests[labels.test], corpus.digests[~in_test])
     counts = {
+        Remark.REPLACED: corpus.replaced.sum(),
+        Remark.CONTRADICTED: labels.contradicted,
         Remark.WEIGHTLESS: labels.weightless,
         Remark.UNLABELLED_TRAINING: len(labels.unlabelled) if drops_unlabelled else 0,
         Remark.UNMENTIONED_TRAINING: corpus.unmentioned[~in_test].sum(),

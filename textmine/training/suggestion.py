@@ -18,7 +18,7 @@ from ..base.parallel import map_ordered, one_blas_thread
 from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Document, batched
-from ..corpus.layout import Row, column_key
+from ..corpus.rows import FileText, Row, Rows, column_key
 from ..decision.rules import Objection
 from ..features.counting import TermCounter
 from ..features.embedding import k_means, product, singular_vectors, unit
@@ -28,6 +28,7 @@ from ..features.tfidf import Tfidf
 from ..features.vocabulary import Vocabulary
 from ..pipeline.pipeline import Pipeline
 from ..pipeline.prediction import predictions
+from ..recipe.sheets import SUGGESTED
 from ..text.kernels import digests
 
 _POOL = 20_000
@@ -121,15 +122,16 @@ def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
 
 
 def _row(document: Document, guess: list[str], data: dict[str, str], corpus: Corpus) -> Row:
-    own = {column_key(name): value for name, value in document.columns.items()}
-    parts = [own.get(column_key(name)) for name in data["text"]]
+    own = Rows([], [document.columns])
+    parts = [own.column(name)[0] for name in data["text"]]
     if corpus.columns.text != list(data["text"]) or not any(parts):
-        parts = [document.text, *[""] * (len(parts) - 1)]
+        is_file = isinstance(document.columns.get("text"), FileText)
+        parts = [FileText(document.text) if is_file else document.text, *[""] * (len(parts) - 1)]
     row: Row = {
         data["id"]: document.id,
         **dict(zip(data["text"], parts, strict=True)),
         data["labels"]: "",
-        "suggested": guess,
+        SUGGESTED: guess,
     }
     taken = {column_key(name) for name in (*row, *corpus.columns.text)}
     return row | {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from datetime import date
 from itertools import chain, count
@@ -12,13 +13,14 @@ from scipy.sparse import csr_array
 
 from ...base.arrays import Array, Sparse
 from ...base.errors import TextmineError, choices
+from ...corpus.cells import cell_items
 from ...corpus.dates import PERIODS, days, read_dates
 from ...corpus.labels import label_key
-from ...corpus.layout import cell_text
-from ...corpus.writers import restored
+from ...corpus.rows import cell_text
 
 _MOST_PERIODS = 2000
 """Up to this many, periods without a document are listed too."""
+_LIST = re.compile(r'; |\["')
 
 
 class Facet:
@@ -67,7 +69,7 @@ class Facet:
                 every = {period(date.fromordinal(n)) for n in range(min(known), max(known) + 1)}
                 self.values = list(every) if len(every) <= _MOST_PERIODS else []
         else:
-            named = [restored(text).strip() for text in spellings]
+            named = [text.strip() for text in spellings]
             keys = named if exact else list(map(label_key, named))
             usual: dict[str, str] = {}
             for i in np.argsort(-np.bincount(codes), kind="stable").tolist():
@@ -86,10 +88,10 @@ class Facet:
 def flattened(cells: list[Any]) -> tuple[list[str], Array | None]:
     """The cells' items as text, and how many each has if not one. An empty cell has one: ""."""
     kinds = set(map(type, cells))
-    if kinds == {str} and "; " not in "\n".join(cells):
+    if kinds == {str} and not _LIST.search("\n".join(cells)):
         return cells, None
     if kinds != {list}:  # A sheet has its lists joined by semicolons.
-        cells = [c if type(c) is list else cell_text(c).split("; ") for c in cells]
+        cells = [c if type(c) is list else cell_items(cell_text(c)) for c in cells]
     if not all(cells):
         cells = [cell or [""] for cell in cells]
     items = list(chain.from_iterable(cells))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import Array, document_counts
 from ...base.errors import excerpt
-from ...corpus.layout import Rows, cell_text
+from ...corpus.rows import Rows, cell_text
 from .. import charts
 from ..templates import render_template
 from .facets import Facet

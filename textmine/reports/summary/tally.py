@@ -14,9 +14,9 @@ from ...base.errors import TextmineError, choices
 from ...base.notes import Note, Remark, counted
 from ...base.parallel import map_ordered
 from ...corpus.dates import DateError, days
-from ...corpus.layout import Row, Rows, cell_text
 from ...corpus.markup import html_text
-from ...corpus.writers import free_name, restored
+from ...corpus.rows import Row, Rows, cell_text
+from ...corpus.writers import free_name
 from ...pipeline.prediction import Silence
 from .facets import Facet, flattened
 
@@ -144,7 +144,7 @@ class Summary:
 
     def _scan(self) -> Iterator[Rows]:
         present: dict[str, None] = {}
-        place = ""
+        place, found = "", set[str]()
         for place, rows in self.read():
             if not rows.rows:
                 continue
@@ -156,12 +156,13 @@ class Summary:
             if not present:
                 self._choose_text(place, rows)
             present |= rows.names
+            found |= {facet.column for facet in self.facets if rows.has(facet.column)}
             for facet in self.facets:
                 facet.add(rows.column(facet.column))
             if self.labels.add(labels := rows.column("labels")):
                 ids, names = flattened(labels)[0], flattened(rows.column("names"))[0]
                 if len(ids) == len(names):
-                    self._names |= zip(map(restored, ids), map(restored, names), strict=True)
+                    self._names |= zip(ids, names, strict=True)
             mentions = np.ones(len(labels), bool)
             if "note" in rows.names:
                 silences = map(Silence.of_note, rows.column("note"))
@@ -171,19 +172,19 @@ class Summary:
         if not present:
             raise TextmineError(f"{place or 'The input'}: there is no prediction in it.")
         for facet in self.facets:
-            if not Rows([], [present]).keys(facet.column):
+            if facet.column not in found:
                 raise facet.missing(place, present)
 
     def _choose_text(self, place: str, rows: Rows) -> None:
         """Unless it is named, the text is the column of that name or else the longest."""
         for name in self.text:
-            if not rows.keys(name):
+            if not rows.has(name):
                 raise TextmineError(
                     f"{place}: no column is named {name!r}. {choices(name, rows.names)} "
                     "Name the column of text with --text."
                 )
         sizes = {
-            name: sum(len(cell) for cell in rows.column(name) if type(cell) is str)
+            name: sum(len(cell) for cell in rows.column(name) if isinstance(cell, str))
             for name in rows.names
             if name not in ("id", "labels", "names", "scores", "note", "explanation")
         }

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.errors import TextmineError
-from ...corpus.layout import Rows, column_key
+from ...corpus.rows import Rows, column_key
 from ...decision.rules import Ranking
 from ...evaluation.search import search
 from ...models.contracts import Suggests

@@ -14,7 +14,7 @@ from ...base.arrays import Array, document_counts
 from ...base.errors import TextmineError, excerpt
 from ...corpus.documents import Batch
 from ...corpus.labels import NONE
-from ...corpus.layout import Rows
+from ...corpus.rows import Rows
 from ...pipeline.explanation import explain, highlighted
 from ...pipeline.prediction import Silence, predictions
 from ...recipe.edits import (

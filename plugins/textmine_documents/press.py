@@ -21,6 +21,8 @@ _FACTIVA_END = re.compile(
     r"^[ \t]*(?:AN\s+)?Do[ck]umento? [A-Z0-9]{3,}\d{8}[0-9a-z]{5,}[ \t]*$", re.M
 )
 
+_HINT = re.compile(r"D(?:o[ck]ument|OCUMENT)|Body\s|\d (?:words|parole|mots|Wörter|palabras|字)")
+"""Quick to look for, in a folder of many thousand files."""
 _NEXIS_FIELD = re.compile(
     r"(BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|HEADLINE|BODY|AUTOR|RUBRIK|LÄNGE|LUNGHEZZA)(?::\s*|$)(.*)",
     re.S,
@@ -66,8 +68,9 @@ class Press(Reader):
 
     @classmethod
     def likeness(cls, file: Input) -> float:
-        lines = [line[: likeness.LINE_START].strip() for line in file.head]
-        head = "\n".join(lines)
+        if not _HINT.search(head := "".join(file.head)):
+            return likeness.NOT_AT_ALL
+        lines = _lines(head)
         marked = any(mark.search(head) for mark in _FORMATS)
         started = "Body" in lines or any(map(_WORD_COUNT.fullmatch, lines))
         may_be = marked or (started and any(map(_date, lines)))

@@ -13,10 +13,10 @@ _SEARCHED_CHARACTERS = 1 << 18
 
 
 def _has_keys(file: Input, *keys: str) -> bool:
-    opening = "".join(line[:_SEARCHED_CHARACTERS] for line in file.head)
-    return bool(Json.likeness(file)) and all(
-        re.search(rf'"(?:{key})"\s*:', opening) for key in keys
-    )
+    if not Json.likeness(file):
+        return False
+    opening = "".join(line[:_SEARCHED_CHARACTERS] for line in file.head)[:_SEARCHED_CHARACTERS]
+    return all(re.search(rf'"(?:{key})"\s*:', opening) for key in keys)
 
 
 class LabelStudio(Json):

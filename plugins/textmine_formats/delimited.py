@@ -8,6 +8,7 @@ from textmine.toolkit import (
     Layout,
     Omission,
     Origin,
+    Profile,
     Rows,
     Sign,
     Table,
@@ -16,11 +17,14 @@ from textmine.toolkit import (
 )
 
 from .records import NO_SEPARATOR, Cutter, first_records
-from .separators import best_reading
+from .separators import Reading, best_reading
 
 _LEAST_ROWS, _LEAST_ROWS_IN_FOLDER = 5, 20
 """Of a text file that is taken for a table, though no row names the text."""
+_LINES_PER_ROW = 4
+"""A quoted cell may have several."""
 _EVEN = 0.95
+_SENTENCE_WORDS = 3
 _SNIFFED_BYTES = 1 << 20
 
 
@@ -37,20 +41,17 @@ class Delimited(Reader):
         stated = layout.separator or layout.columns or layout.header is not None
         if file.extension == ".tsv" or layout.keyword_sheet:
             return likeness.TABLE
-        if found and not any("\t" in line[: likeness.LINE_START] for line in file.head):
+        if found and not _is_tabbed(file.head):
             return likeness.NOT_AT_ALL
         reading = best_reading(file.head, file.extension, layout)
-        merit, rows = reading.start.merit, sum(map(any, reading.records.cells))
+        merit = reading.start.merit
         if merit.sign == Sign.NAMED:
             is_table = file.piped or (merit.broad and merit.unspaced)
         elif stated and not found:
             is_table = merit.sign > Sign.NOTHING or file.piped
         else:
-            enough = max(_EVEN * rows, _LEAST_ROWS_IN_FOLDER if found else _LEAST_ROWS)
-            keyed = reading.start.keyed or merit.sign == Sign.USUAL_NAMES
             # What a feed is must not depend on how many of its lines have come.
-            is_table = keyed and merit.unspaced and merit.support >= enough
-            is_table &= file.origin is not Origin.LIVE
+            is_table = file.origin is not Origin.LIVE and _is_evident(reading, found)
         return likeness.TABLE if is_table else likeness.NOT_AT_ALL
 
     def look(self, file: Input) -> Layout:
@@ -86,6 +87,27 @@ class Delimited(Reader):
                 records = [_as_pair(cells, layout) for cells in records]
             if table:
                 yield table.rows(lines, records, size)
+
+
+def _is_tabbed(head: list[str]) -> bool:
+    """As Excel saves "Unicode text". A tab that only indents a line does not count."""
+    lines = list(filter(None, map(str.strip, head)))
+    return 2 * sum("\t" in line for line in lines) > len(lines) / _LINES_PER_ROW
+
+
+def _is_evident(reading: Reading, found: bool) -> bool:
+    """Whether a text file is a table, though no row names the text."""
+    start, rows = reading.start, sum(map(any, reading.records.cells))
+    has_names = start.merit.sign == Sign.USUAL_NAMES
+    if not (start.merit.unspaced and (start.keyed or has_names)):
+        return False
+    if not found:
+        return start.merit.support >= max(_EVEN * rows, _LEAST_ROWS)
+    # Among many documents, some hold a table of figures and little else.
+    columns = map(Profile, zip(*filter(any, reading.records.cells), strict=False))
+    has_sentences = any(column.words >= _SENTENCE_WORDS for column in columns)
+    is_whole = start.merit.support == rows >= _LEAST_ROWS_IN_FOLDER
+    return is_whole and has_sentences and (has_names or bool(start.columns))
 
 
 def _as_stated(file: Input) -> Layout | None:

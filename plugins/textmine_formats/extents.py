@@ -1,4 +1,4 @@
-"""What calamine does not tell of a workbook before it reads it: how far each sheet reaches.
+"""What calamine does not tell of a workbook before reading it: its reach and its merged cells.
 
 It holds a sheet as a full rectangle, so one value far away could fill the memory.
 """
@@ -22,6 +22,7 @@ _STATED_BYTES = 4000
 """A sheet states its extent within this much of its start."""
 _TRUSTED_BYTES = 1 << 23
 """A smaller sheet is searched whatever it states, which is quick."""
+_MERGE, _CHUNK_BYTES = b"mergeCell", 1 << 22
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -38,6 +39,18 @@ def check_xlsx(archive: zipfile.ZipFile) -> None:
         places = _FILLED.findall(archive.read(member))
         width = max(map(_column_number, {letters for letters, _ in places}), default=0)
         _check(max((int(row) for _, row in places), default=0), width, member.file_size)
+
+
+def has_merges(archive: zipfile.ZipFile) -> bool:
+    """Whether an XLSX may have merged cells."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            sheet, before = archive.open(name), b""
+            while chunk := sheet.read(_CHUNK_BYTES):
+                if _MERGE in chunk or _MERGE in before + chunk[: len(_MERGE)]:
+                    return True
+                before = chunk[-len(_MERGE) :]
+    return False
 
 
 def ods_merges(archive: zipfile.ZipFile) -> dict[str, list[Merge]]:

@@ -60,7 +60,7 @@ def _values(column: Any) -> list[Any]:
             return column.cast(pa.large_string()).to_pylist()
         if pa.types.is_timestamp(kind) and kind.unit == "ns":
             column = column.cast(pa.timestamp("us", kind.tz))
-        return column.to_pylist(maps_as_pydicts="lossy")
+        return column.to_pylist(maps_as_pydicts="lossy" if "map<" in str(kind) else None)
     except (ValueError, OverflowError):
         return (column if is_bytes else column.cast(pa.string())).to_pylist()
 

@@ -2,7 +2,9 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
@@ -24,7 +26,7 @@ from textmine.toolkit import (
     short_name,
 )
 
-from .extents import Merge, check_xlsx, ods_merges
+from .extents import Merge, check_xlsx, has_merges, ods_merges
 
 _EXACT = 2**53
 """A smaller whole number is one in a cell too, though cells hold floats."""
@@ -122,31 +124,41 @@ def _sheet_rows(file: Input, name: str, sheet: Sheet) -> Iterator[Rows]:
 
 
 def _load(file: Input) -> dict[str, Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError
 
     with file.open() as opened:
-        content = io.BytesIO(opened.read())
+        content = opened.read()
     try:
-        merges = None
-        if zipfile.is_zipfile(content):
-            archive = zipfile.ZipFile(content)
-            check_archive(archive, len(content.getbuffer()))
-            check_xlsx(archive)
-            merges = ods_merges(archive) if "content.xml" in archive.namelist() else None
-        content.seek(0)
-        book, sheets = CalamineWorkbook.from_filelike(content), {}
-        for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=merges is None)
-            sheets[about.name] = Sheet(
-                sheet.to_python(skip_empty_area=False, empty_as_none=True),
-                sheet.merged_cell_ranges if merges is None else merges.get(about.name, []),
-                about.visible != SheetVisibleEnum.Visible,
-            )
-        return sheets
-    except (CalamineError, ValueError, zipfile.BadZipFile, ParseError) as error:
+        if not zipfile.is_zipfile(io.BytesIO(content)):
+            return _sheets(content, merged=True)
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        check_archive(archive, len(content))
+        if "content.xml" in archive.namelist():
+            merges = ods_merges(archive)
+            return {n: s._replace(merges=merges.get(n, [])) for n, s in _sheets(content).items()}
+        check_xlsx(archive)
+        # Asking calamine for merged cells doubles its time, and most workbooks have none.
+        with ThreadPoolExecutor(1) as pool:
+            merged, sheets = pool.submit(has_merges, archive), _sheets(content)
+        return _sheets(content, merged=True) if merged.result() else sheets
+    except (CalamineError, ValueError, zipfile.BadZipFile, ParseError, zlib.error) as error:
         raise TextmineError(
             f"{file}: not a workbook that can be read: {error}. Save it again, or as CSV."
         ) from None
+
+
+def _sheets(content: bytes, merged: bool = False) -> dict[str, Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(content)), {}
+    for about in book.sheets_metadata:
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=merged)
+        sheets[about.name] = Sheet(
+            sheet.to_python(skip_empty_area=False, empty_as_none=True),
+            sheet.merged_cell_ranges if merged else [],
+            about.visible != SheetVisibleEnum.Visible,
+        )
+    return sheets
 
 
 def _value(cell: Any) -> Any:

@@ -41,16 +41,11 @@ def print_overview(overview: Overview, everything: bool = False) -> None:
     print()
     if labels := overview.labels:
         shown = labels if everything else labels[:_MOST_LABELS]
-        rest = (
-            f"; and {len(labels) - len(shown):,} more, which `check --all` lists"
-            if shown != labels
-            else ""
-        )
-        counts = "; ".join(f"{excerpt(name, _EXCERPT)} ({size:,})" for name, size in shown)
-        print(
-            printable(f"{len(labels):,} label{'s' if len(labels) > 1 else ''}: {counts}{rest}."),
-            end="\n\n",
-        )
+        counts = [f"{excerpt(name, _EXCERPT)} ({size:,})" for name, size in shown]
+        if shown != labels:
+            counts.append(f"and {len(labels) - len(shown):,} more, which `check --all` lists")
+        print(printable(f"Labels ({len(labels):,}): {'; '.join(counts)}."))
+        print(f"Documents without a label: {overview.unlabelled:,}.\n")
     if documents := overview.examples:
         rows = (
             [d.id, "; ".join(d.labels), excerpt(" ".join(d.text[:_SCANNED].split()), _EXCERPT)]

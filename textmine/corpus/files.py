@@ -47,7 +47,8 @@ def shown(path: Path) -> str:
 
 def suffix(path: Path) -> str:
     """The extension that gives the format, in lower case and whether or not `.gz` follows."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    extension = os.path.splitext(path.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122  (faster)
+    return extension.rstrip(".")
 
 
 class _Unpacker(igzip.IGzipFile):  # type: ignore[misc]

@@ -37,18 +37,21 @@ _YES = {"1", "true", "t", "yes", "y", "x", "sì", "si", "vero", "是", "✓"}
 _NO = {"0", "false", "f", "no", "n", "falso", "否", ""}
 _SCORE = re.compile(r"[01]([.,]\d*)?")
 _LEAST_SCORE = 0.5
+_TEXT = {str}
 
 
 def labels_in(cell: Any) -> Sequence[str]:
     """The labels of a cell, as they are written. However `NONE` is typed, it comes out as that."""
     if type(cell) is str and len(cell) < _LONGEST_LIST:
-        return _labels_in_text(cell)
+        return _remembered(cell)
+    if type(cell) is list and _TEXT.issuperset(map(type, cell)):
+        return _remembered(tuple(cell))
     return _checked(_items(cell) if isinstance(cell, list | tuple | dict) else _parts(cell))
 
 
 @lru_cache(1 << 12)
-def _labels_in_text(cell: str) -> Sequence[str]:
-    return _checked(_parts(cell))
+def _remembered(cell: str | tuple[str, ...]) -> Sequence[str]:
+    return _checked(_parts(cell) if isinstance(cell, str) else list(cell))
 
 
 def _checked(parts: list[str]) -> tuple[str, ...]:
@@ -111,8 +114,6 @@ def _printed_items(printed: str) -> list[str]:
 
 def _items(value: Any) -> list[str]:
     if isinstance(value, list | tuple | set):
-        if all(type(item) is str for item in value):
-            return list(value)
         return [label for item in value for label in _items(item)]
     if not isinstance(value, dict):
         return [single_text(value, "label")]

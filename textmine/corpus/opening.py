@@ -6,7 +6,7 @@ import codecs
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
@@ -76,8 +76,8 @@ class Opener:
         origin = origin or (Origin.FOUND if source.found else Origin.NAMED)
         file = Input(source.path, self.layout, source.part, origin, account)
         if origin is Origin.NAMED and self._is_unknown(source):
-            known = sorted({extension for r in self.readers for extension in r.suffixes})
-            raise TextmineError(f"{file}: unknown format. Convert it to one of {', '.join(known)}.")
+            known = ", ".join(sorted(self._claimed))
+            raise TextmineError(f"{file}: unknown format. Convert it to one of {known}.")
         reader = self.chosen(source) or reader_for(file, self.candidates(source))
         file.account.settle("reader", reader.name)
         file.layout = reader.look(file)
@@ -99,8 +99,12 @@ class Opener:
         able = candidates(source.path, self.readers)
         return [reader for reader in able if reader.whole_files] if source.subjects else able
 
+    @cached_property
+    def _claimed(self) -> set[str]:
+        return {extension for reader in self.readers for extension in reader.suffixes}
+
     def _is_claimed(self, source: Source) -> bool:
-        return any(suffix(source.path) in reader.suffixes for reader in self.readers)
+        return suffix(source.path) in self._claimed
 
     def _is_unknown(self, source: Source) -> bool:
         if self._is_claimed(source) or is_pipe(source):

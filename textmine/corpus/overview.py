@@ -19,6 +19,7 @@ class Overview:
     """By the part of the recipe."""
     labels: list[tuple[str, int]]
     """Each name with its documents, commonest first."""
+    unlabelled: int
     examples: list[Document]
 
     def as_json(self) -> dict[str, Any]:

@@ -177,7 +177,8 @@ class Reader(Component):
 
 def candidates(path: Path, readers: Sequence[type[Reader]]) -> list[type[Reader]]:
     """The readers of a file's extension or, without any, those that can tell by looking."""
-    owners = [reader for reader in readers if suffix(path) in reader.suffixes]
+    extension = suffix(path)
+    owners = [reader for reader in readers if extension in reader.suffixes]
     return owners or [reader for reader in readers if looks(reader)]
 
 
@@ -200,4 +201,4 @@ def reader_for(file: Input, able: Sequence[type[Reader]]) -> Reader:
 
 def looks(reader: type[Reader]) -> bool:
     """Whether it can tell its format by looking."""
-    return any("likeness" in vars(base) for base in reader.__mro__ if base is not Reader)
+    return reader.likeness.__qualname__ != Reader.likeness.__qualname__

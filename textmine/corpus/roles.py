@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
-from statistics import mean
 
 from .layout import Layout
 
@@ -61,7 +60,7 @@ class Profile:
         self.counts = Counter(cell for cell in map(str.strip, cells) if cell)
         self.filled = self.counts.total()
         lengths = [len(_WORD.findall(cell[:_COUNTED_CHARACTERS])) for cell in cells]
-        self.words = mean(lengths or [0])
+        self.words = sum(lengths) / max(len(lengths), 1)
         self.numeric = bool(self.counts) and all(map(_NUMBER.fullmatch, self.counts))
         self.dated = bool(self.counts) and all(map(_DATE.fullmatch, self.counts))
 

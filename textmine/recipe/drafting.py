@@ -137,7 +137,8 @@ def _overview(corpus: Corpus) -> tuple[Overview, LabelStyle]:
     for spelling, label in label_ids(written, Counter()).items():
         sizes[label] += written[spelling]
     shown = examples(replace(corpus), lambda _, document: style(document.labels))
-    return Overview({"train": account}, sizes.most_common(), shown), style
+    unlabelled = sum(count for cell, count in cells.items() if not style(cell))
+    return Overview({"train": account}, sizes.most_common(), unlabelled, shown), style
 
 
 def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:

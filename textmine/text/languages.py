@@ -1,6 +1,7 @@
 """What the core knows of each language: its function words and negations."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -13,7 +14,7 @@ _SAMPLE_CHARACTERS = 2000
 _HAN_PER_KANA = 10
 """Chinese has more than this. With fewer, the text may be Japanese."""
 _LEAST_LEAD = 1.3
-"""The best language's function words over the next one's. Higher guesses less, and errs less."""
+"""The best language's function words over any other's. Higher guesses less, and errs less."""
 _WORDS_PER_FUNCTION_WORD = 20
 """With more than this, the hits may be chance in a language that has no list."""
 _NEGATIONS = {
@@ -47,11 +48,15 @@ def guess_language(texts: Iterable[str]) -> str | None:
     han = len(_HAN.findall(text))
     if han > len(words) / 2:
         return "zh" if len(_KANA.findall(text)) < han / _HAN_PER_KANA else None
-    hits = {}
-    for path in _LISTS.iterdir():
-        language = path.name.removesuffix(".txt")
-        known = set(function_words(language))
-        hits[language] = sum(word in known for word in words if len(word) > 1)
-    best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
-    needed = max(_LEAST_LEAD * hits[second], len(words) / _WORDS_PER_FUNCTION_WORD)
-    return best if hits[best] > needed else None
+    counts = Counter(word for word in words if len(word) > 1)
+    languages = sorted(path.name.removesuffix(".txt") for path in _LISTS.iterdir())
+    found = {language: counts.keys() & function_words(language) for language in languages}
+
+    def hits(some: set[str]) -> int:
+        return sum(map(counts.__getitem__, some))
+
+    best = max(languages, key=lambda language: hits(found[language]))
+    own = found.pop(best)
+    # Related languages share many such words, so each pair is judged by the others.
+    leads = all(hits(own - other) > _LEAST_LEAD * hits(other - own) for other in found.values())
+    return best if leads and hits(own) > len(words) / _WORDS_PER_FUNCTION_WORD else None

@@ -79,7 +79,7 @@ def overview(project: Project, dataset: Dataset) -> Overview:
     labels, first_part = dataset.labels, next(iter(dataset.corpus.parts), None)
     documents = project.corpus(first_part) if first_part else ()
     shown = examples(documents, lambda row, _: labels.names_of(row))
-    return Overview(accounts(project, dataset), labels.sizes(), shown)
+    return Overview(accounts(project, dataset), labels.sizes(), len(labels.unlabelled), shown)
 
 
 class DatasetReader:

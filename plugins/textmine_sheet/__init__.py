@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl
-from textmine.toolkit import parse_keyword, write_rows
+from textmine.toolkit import label_key, parse_keyword, write_rows
 
 from .entries import Entry, entries
 
@@ -36,8 +36,8 @@ class Sheet(OntologyLoader):
                 excludes={"": []},
                 definitions={"": row.definition},
             )
-            concept = concepts.setdefault(row.id or row.label.casefold(), new)
-            if concept.names[""].casefold() != row.label.casefold():
+            concept = concepts.setdefault(row.id or label_key(row.label), new)
+            if label_key(concept.names[""]) != label_key(row.label):
                 raise TextmineError(
                     f"{row.place}: the id {concept.id!r} is also that of {concept.names['']!r}. "
                     "Change one."
@@ -74,30 +74,30 @@ class Sheet(OntologyLoader):
 def _with_ids(rows: list[Entry]) -> list[Entry]:
     """One name under two parents is two concepts, such as `Sport > Other` and `Arts > Other`."""
     placed = {
-        (row.label.casefold(), row.parent.casefold()) for row in rows if row.parent and not row.id
+        (label_key(row.label), label_key(row.parent)) for row in rows if row.parent and not row.id
     }
     homes = Counter(label for label, _ in placed)
     ids: dict[tuple[str, str], str] = {}
     latest: dict[str, str] = {}
     for place, row in enumerate(rows):
-        label = row.label.casefold()
+        label = label_key(row.label)
         if homes[label] > 1 and not row.id:
             if row.parent:
                 own = f"{row.parent} > {row.label}"
-                latest[label] = ids.setdefault((label, row.parent.casefold()), own)
+                latest[label] = ids.setdefault((label, label_key(row.parent)), own)
             rows[place] = row._replace(id=latest.get(label, ""))
     return rows
 
 
 def _link_parents(concepts: dict[str, Concept], children: list[tuple[Concept, Entry]]) -> None:
     """A parent is given by id or name. A new name becomes a heading, unless it is a slip."""
-    namesakes = Counter(concept.names[""].casefold() for concept in concepts.values())
-    ids = {concept.names[""].casefold(): concept.id for concept in concepts.values()}
-    exact = {concept.id.casefold(): concept.id for concept in concepts.values()}
+    namesakes = Counter(label_key(concept.names[""]) for concept in concepts.values())
+    ids = {label_key(concept.names[""]): concept.id for concept in concepts.values()}
+    exact = {label_key(concept.id): concept.id for concept in concepts.values()}
     ids |= exact | {concept.id: concept.id for concept in concepts.values()}
     for child, row in children:
-        for name in [row.parent] if row.parent.casefold() in ids else _items(row.parent + ";"):
-            key = name.casefold()
+        for name in [row.parent] if label_key(row.parent) in ids else _items(row.parent + ";"):
+            key = label_key(name)
             if namesakes[key] > 1 and key not in exact:
                 raise TextmineError(
                     f"{row.place}: several rows are named {name!r}. Name the parent by its id, "
@@ -111,8 +111,8 @@ def _link_parents(concepts: dict[str, Concept], children: list[tuple[Concept, En
 
 
 def _refuse_slip(name: str, child: Concept, place: str, ids: dict[str, str]) -> None:
-    others = ids.keys() - {child.names[""].casefold(), child.id.casefold(), child.id}
-    if near := get_close_matches(name.casefold(), others, n=1, cutoff=_PARENT_LIKENESS):
+    others = ids.keys() - {label_key(child.names[""]), label_key(child.id), child.id}
+    if near := get_close_matches(label_key(name), others, n=1, cutoff=_PARENT_LIKENESS):
         raise TextmineError(
             f"{place}: no row is the parent {name!r}. Did you mean {ids[near[0]]!r}? "
             "If not, give it a row."

@@ -70,6 +70,11 @@ def test_a_headerless_text_may_hold_the_separator():
     assert pairs("c.txt", "".join(f"{label} {text}\n" for text, label in numbered)) == numbered
 
 
+def test_a_title_above_a_table_without_a_header():
+    rows = "".join(f"{label}\t{text}\n" for text, label in NEWS)
+    assert pairs("a.tsv", f"March report\t\nDraft\n\n{rows}") == NEWS
+
+
 def test_two_columns_that_could_be_the_labels_are_not_guessed_between():
     content = "".join(f"{'AB'[i % 2]}\t{label}\t{text}\n" for i, (text, label) in enumerate(NEWS))
     with pytest.raises(TextmineError, match=r"It has no header.*`columns: "):

@@ -27,6 +27,7 @@ from textmine import TextmineError
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
 from textmine.corpus.sources import find_sources
+from textmine.recipe.drafting import draft
 from textmine.recipe.loading import load_project
 from textmine.recipe.registry import Registry
 from textmine.taxonomy.ontology import Ontology
@@ -68,6 +69,18 @@ OWL_XML = b"""<!DOCTYPE Ontology [<!ENTITY t "http://example.org/">]>
 <AnnotationAssertion><AnnotationProperty abbreviatedIRI="rdfs:label"/><IRI>B</IRI>
 <Literal xml:lang="it">b</Literal></AnnotationAssertion></Ontology>"""
 TABLE = b'Title\nid;text;labels\n1;"a ""b""\nc";[\'x\']\n{"text": [1], "data": [{}]}\n__label__a b\t<http://x>\n'
+
+
+LAYOUTS = [
+    b'a_!_one two three\nb_!_four, five\na_!_"six\nb_!_seven" 1\n' * 3,
+    b'x,"the a\nb",1\ny,the c,0\nx,d,1\nTotal,,3\n' * 2,
+    b"Title\n\ntesto;classe;a;b\nuno;['x', 'y'];1;0\ndue;{'x': 1};0;1\ntre;[1 0];0;0\n",
+    b'{"text": "a", "label": "x", "answer": "accept", "meta": {"a": [1]}}\n["b", {"cats": {}}]\n',
+    b'[{"data": {"text": "a"}, "annotations": [{"result": [{"from_name": "t", "value": {}}]}]}]',
+    b"1 of 2 DOCUMENTS\n\nPost\n\nMarch 2, 2026\n\nA\n\nLENGTH: 1\n\nb\nLOAD-DATE: 1\n",
+    b"A\n5 words\n2 March 2026\nPost\n(c)\nb\nDocument CC00000020260302em320001a\nBody\n",
+    b"From a Thu Mar 05 10:15:00 2026\nFrom: a@b\nDate: 5 Mar 2026\nContent-Type: text/html\n\nb\n",
+]
 
 
 def _edited(sample, data):
@@ -138,6 +151,16 @@ def table(data):
             list(Corpus(sources, Columns(), readers, labelled=True))
 
 
+def layout(data):
+    """The look at a file, its strict reading, and the recipe that `init` makes of them."""
+    sample = LAYOUTS[len(data) % len(LAYOUTS)]
+    for name in ("a.csv", "a.txt", "a.jsonl", "a"):
+        with suppress(TextmineError):
+            path = _file(name, _edited(sample, data[1:]))
+            recipe = draft(path, path.parent, (), None).text
+            load_project(_file("drafted.yaml", recipe.encode()))
+
+
 def model(data):
     """A valid zip, with one value of the manifest or one array changed."""
     chance = random.Random(data)
@@ -184,7 +207,7 @@ def model(data):
         pipeline.predict(["球队和医生 World Cup", "la squadra, i passeggeri e le banche"], top=2)
 
 
-TARGETS = {target.__name__: target for target in (splitter, recipe, owl_xml, table, model)}
+TARGETS = {target.__name__: target for target in (splitter, recipe, owl_xml, table, layout, model)}
 
 if __name__ == "__main__":
     import atheris

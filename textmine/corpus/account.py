@@ -16,7 +16,7 @@ _PLACES = 5
 class Omission(Enum):
     """Why something gave no document, with its wording."""
 
-    TITLE = "Lines above the header"
+    TITLE = "Lines above the table"
     EMPTY = "Empty rows"
     HEADER = "Repeats of the header"
     TOTALS = "Rows of totals"

@@ -37,6 +37,9 @@ class Table:
         elif twice:
             place = f"{file}{self._sheet}, line {line or 1}"
             raise TextmineError(f"{place}: two columns are named {twice[0]!r}. Rename one.")
+        self._begun = bool(line) or len(header) == 1
+        """Without a header, the table begins at the first row with a text."""
+        self._texts = [i for i, name in enumerate(self.names) if file.layout.is_header([name])]
         first = re.escape("".join(header).strip()[:2])
         self._may_be_odd = re.compile(rf"[\s\d.,]*+(?:$|{_TOTAL})|\s*{first}", re.I).match
         """Quick to ask of a record's joined cells. It passes every record that is left out."""
@@ -44,7 +47,7 @@ class Table:
     def rows(self, lines: Sequence[int], records: list[list[str]], size: int = 0) -> Rows:
         """From cells of text. No cells at all mark a row that was written as empty on purpose."""
         even = set(map(len, records)) == {len(self.names)} and not self._unnamed
-        if even and not any(map(self._may_be_odd, map("".join, records))):
+        if even and self._begun and not any(map(self._may_be_odd, map("".join, records))):
             return Rows(lines, list(map(dict, map(zip, repeat(self.names), records))), size)
         return self.typed_rows(lines, records, records, size)
 
@@ -66,6 +69,12 @@ class Table:
         self._file.account.leave_out(reason, place)
 
     def _omission(self, cells: list[str]) -> Omission | None:
+        if not self._begun and any(cells):
+            has_text = any(cells[place].strip() for place in self._texts if place < len(cells))
+            is_whole = len(cells) > 1 or self._file.layout.ragged
+            self._begun = not self._texts or (has_text and is_whole)
+            if not self._begun:
+                return Omission.TITLE
         if not self._may_be_odd("".join(cells)):
             return None
         filled = [cell for cell in map(str.strip, cells) if cell]

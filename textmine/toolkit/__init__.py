@@ -11,7 +11,7 @@ from ..corpus.dates import read_date
 from ..corpus.documents import batched
 from ..corpus.files import check_archive, open_bytes, packing
 from ..corpus.headers import Sign, Start, find_start
-from ..corpus.labels import NONE
+from ..corpus.labels import NONE, label_key
 from ..corpus.layout import Ambiguous, Layout, how_to_set
 from ..corpus.lines import Block, Part, is_utf8
 from ..corpus.markup import html_text
@@ -70,6 +70,7 @@ __all__ = [
     "indicator",
     "is_utf8",
     "k_means",
+    "label_key",
     "levels",
     "likeness",
     "limits",

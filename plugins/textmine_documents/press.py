@@ -142,7 +142,10 @@ def _nexis_uni(text: str) -> Article:
     # Above the first article's title is the list of all of them.
     above = lines[max(dated - 2, 0) if dated > 3 else 0 : max(dated - 1, 0)]
     body = lines[start + 1 :]
-    body = body[: _first(_NEXIS_TRAILER.match, body)]
+    leads = [
+        line.partition(": ")[2] for line in lines[dated:start] if line.startswith("Highlight: ")
+    ]
+    body = leads + body[: _first(_NEXIS_TRAILER.match, body)]
     return Article(" ".join(dict.fromkeys(above)), lines[dated - 1], _date(lines[dated]), body)
 
 

@@ -10,6 +10,7 @@ from textmine.toolkit import NONE, Omission, Row, Rows, likeness, short_name
 from .json_rows import Json
 
 _SEARCHED_CHARACTERS = 1 << 18
+_PRODIGY_KEYS = {"label", "accept", "options", "answer", "config", "spans", "tokens", "score"}
 
 
 def _has_keys(file: Input, *keys: str) -> bool:
@@ -100,7 +101,7 @@ def _document(tasks: list[Row], is_yes_or_no: bool, labels: str) -> Row:
         answer = task.get("answer")
         if isinstance(task.get("accept"), list):
             if answer == "accept":
-                accepted, has_none = list(task["accept"]), True
+                accepted, has_none = _chosen(task), True
         elif answer in ("accept", "reject") and "label" in task:
             accepted = [label for label in accepted if label != task["label"]]
             accepted += [task["label"]] if answer == "accept" else []
@@ -109,4 +110,10 @@ def _document(tasks: list[Row], is_yes_or_no: bool, labels: str) -> Row:
     return own | {labels: accepted or ([NONE] if has_none else [])}
 
 
-_PRODIGY_KEYS = {"label", "accept", "options", "answer", "config", "spans", "tokens", "score"}
+def _chosen(task: Row) -> list[Any]:
+    """An option whose id is a mere number goes by its text."""
+    options = task["options"] if isinstance(task.get("options"), list) else []
+    texts = {
+        o["id"]: o.get("text") for o in options if isinstance(o, dict) and type(o.get("id")) is int
+    }
+    return [(type(choice) is int and texts.get(choice)) or choice for choice in task["accept"]]

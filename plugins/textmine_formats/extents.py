@@ -65,8 +65,11 @@ def ods_merges(archive: zipfile.ZipFile) -> dict[str, list[Merge]]:
             for column, cell in _filled_cells(element):
                 width = max(width, column + 1)
                 _check(row + height, width, size)
-                if (spanned := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
-                    own.append(((row, column), (row + spanned - 1, column)))
+                down, across = (
+                    int(cell.get(f"{_TABLE}number-{way}-spanned", 1)) for way in ("rows", "columns")
+                )
+                if down > 1 or across > 1:
+                    own.append(((row, column), (row + down - 1, column + across - 1)))
             row += height
             element.clear()
         elif element.tag == f"{_TABLE}table":

@@ -6,10 +6,10 @@ from itertools import repeat
 from typing import Any
 
 from textmine import Input, Reader, TextmineError
-from textmine.toolkit import ROWS, Part, Rows, batched, limits
+from textmine.toolkit import CELL_BYTES, ROWS, Part, Rows, batched, limits
 
 _BUFFER_BYTES = 1 << 20
-_BATCH_BYTES, _SAMPLE_ROWS = 1 << 23, 8
+_BATCH_BYTES, _SAMPLE_ROWS = 1 << 21, 8
 
 
 class Parquet(Reader):
@@ -46,6 +46,7 @@ def _batch_rows(table: Any, groups: range) -> int:
     sample = next(table.iter_batches(_SAMPLE_ROWS, groups, use_threads=False), None)
     stored = sum(_group_sizes(table)) / max(table.metadata.num_rows, 1)
     width = max(sample.nbytes / len(sample) if sample else 0, stored, 1)
+    width += CELL_BYTES * table.metadata.num_columns
     return max(1, min(ROWS, int(_BATCH_BYTES / width)))
 
 

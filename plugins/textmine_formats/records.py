@@ -118,7 +118,11 @@ class Cutter:
             return [] if cells == [""] and self._width == 1 else cells
         # Typed and exported files often leave quotation marks in the text unescaped.
         cells = line.removesuffix("\n").split(separator)
-        fits = len(self._taken) == 1 and len(cells) == self._width
+        # Text seldom has a tab, so a next line with as many is a row, and no part of this cell.
+        is_row = separator == "\t" and all(
+            each.count("\t") == len(cells) - 1 for each in self._taken
+        )
+        fits = len(cells) == self._width and (len(self._taken) == 1 or (is_row and len(cells) > 1))
         if not fits and self._file.origin is not Origin.LIVE:
             raise TextmineError(
                 f"{self._file}, line {number}: a quotation mark does not end with its cell. Put "

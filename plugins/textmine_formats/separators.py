@@ -42,7 +42,9 @@ def best_reading(head: list[str], extension: str, layout: Layout) -> Reading:
     is_plain = best.start.merit[:2] == (Sign.NAMED, True) and best.separator != "|"
     if not is_plain:
         others = (each for sign in _unusual(head) for each in _readings(head, layout, sign))
-        best = max([*filter(_is_proven, others), best], key=_merit)
+        # Of equals, `|||` comes before `|`, and a comma before the colons of a time.
+        rivals = sorted([best, *filter(_is_proven, others)], key=lambda r: -len(r.separator or ""))
+        best = max(rivals, key=_merit)
     if best.start.merit.sign > Sign.NOTHING and len(best.records.cells[best.start.place]) > 1:
         return best
     separator = "\t" if own == "\t" else None

@@ -14,6 +14,7 @@ from textmine.toolkit import (
     ROWS,
     Layout,
     Omission,
+    Role,
     Rows,
     Sign,
     Start,
@@ -23,6 +24,7 @@ from textmine.toolkit import (
     choices,
     column_key,
     find_start,
+    role_of,
     short_name,
 )
 
@@ -70,9 +72,14 @@ class Workbook(Reader):
     def rows(self, file: Input) -> Iterator[Rows]:
         layout = file.layout
         sheets = vars(self).pop("_sheets")
+        if layout.labelled:
+            _refuse_other_labels(file, {name: sheets[name] for name in layout.sheets})
         for name, sheet in sheets.items():
             if name in layout.sheets or len(sheets) == 1:
-                yield from _sheet_rows(file, name, sheet)
+                for rows in _sheet_rows(file, name, sheet):
+                    for row in rows.rows if len(layout.sheets) > 1 else ():
+                        row.setdefault("sheet", name)
+                    yield rows
             elif any(map(any, sheet.cells)):
                 has_text = _has_text(sheet, _start(sheet, layout))
                 reason = Omission.OTHER_SHEET if has_text else Omission.SHEET
@@ -100,6 +107,24 @@ def _fullness(start: Start) -> tuple[bool, int]:
     return start.merit.sign > Sign.EVEN_WIDTHS, start.merit.support
 
 
+def _refuse_other_labels(file: Input, sheets: dict[str, Sheet]) -> None:
+    """A sheet that names the labels otherwise than the rest would pass for unlabelled."""
+    wanted = column_key(file.layout.labels)
+    headers = {
+        name: list(map(cell_text, sheet.cells[_start(sheet, file.layout).place]))
+        for name, sheet in sheets.items()
+        if sheet.cells
+    }
+    having = [header for header in headers.values() if wanted in map(column_key, header)]
+    for name, header in headers.items():
+        own = [cell for cell in header if having and header not in having and cell not in having[0]]
+        if other := next((cell for cell in own if role_of(cell) is Role.LABELS), None):
+            raise TextmineError(
+                f"{file}, sheet {name}: no column is named {file.layout.labels!r}, as in other "
+                f"sheets, but one is named {other!r}. Rename it, or choose with `sheets:`."
+            )
+
+
 def _sheet_rows(file: Input, name: str, sheet: Sheet) -> Iterator[Rows]:
     start, cells = _start(sheet, file.layout), sheet.cells
     if not cells:
@@ -112,15 +137,30 @@ def _sheet_rows(file: Input, name: str, sheet: Sheet) -> Iterator[Rows]:
         for number, row in enumerate(cells[: start.place], 1):
             if any(row):
                 table.leave_out(Omission.TITLE, number)
-    for (top, left), (bottom, _) in sheet.merges:  # A merged cell counts for each of its rows.
-        for row in cells[top + 1 : bottom + 1] if top >= first else ():
-            if left < len(row):
-                row[left] = cells[top][left]
+    headings = _apply_merges(sheet, first)
+    for place in sorted(headings):
+        table.leave_out(Omission.NOTE, place + 1)
     for top in range(first, len(cells), ROWS):
-        some = [list(map(_value, row)) for row in cells[top : top + ROWS]]
+        places = [at for at in range(top, min(top + ROWS, len(cells))) if at not in headings]
+        some = [list(map(_value, cells[place])) for place in places]
         texts = _texts(some)
         size = sum(sum(map(len, row)) for row in texts)
-        yield table.typed_rows(range(top + 1, top + 1 + len(some)), texts, some, size)
+        yield table.typed_rows([place + 1 for place in places], texts, some, size)
+
+
+def _apply_merges(sheet: Sheet, first: int) -> set[int]:
+    """A merged cell counts for each of its rows. Returns the rows that are one cell across."""
+    cells, headings = sheet.cells, set()
+    columns = [place for place, cell in enumerate(cells[max(first - 1, 0)]) if cell is not None]
+    for (top, left), (bottom, right) in sheet.merges:
+        if not first <= top < len(cells) or left >= len(cells[top]):
+            continue
+        if len(columns) > 1 and left <= columns[0] and right >= columns[-1]:
+            headings.add(top)
+            continue
+        for row in cells[top + 1 : bottom + 1]:
+            row[left] = cells[top][left]
+    return headings
 
 
 def _load(file: Input) -> dict[str, Sheet]:

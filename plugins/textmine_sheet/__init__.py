@@ -12,6 +12,8 @@ from .entries import Entry, entries
 
 _WHOLE = r'"[^"]*"|“[^”]*”|\([^();]*\)'
 """No separator divides these."""
+_CHINESE_WORDS = re.compile(r"[\u4e00-\u9fff]{2,}(?:[\s/]+[\u4e00-\u9fff]{2,})+")
+"""Chinese has no spaces within a phrase."""
 _PARENT_LIKENESS = 0.8
 """A name this like a known one is a slip. Lower catches more slips, and refuses more new names."""
 
@@ -131,6 +133,8 @@ def _keywords(cells: list[str], place: str) -> list[str]:
 
 def _items(cell: str) -> list[str]:
     """Separated by semicolons or line breaks; in a cell that has none, by commas."""
+    if _CHINESE_WORDS.fullmatch(cell):
+        return re.split(r"[\s/]+", cell)
     separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
     parts = re.findall(f"(?:{_WHOLE}|[^{separators}])+", cell)
     return list(filter(None, map(str.strip, parts)))

@@ -13,7 +13,9 @@ from textmine.toolkit import Account, Layout, Omission, Row, cell_text, read_row
 _HEADINGS = {
     "label": "label, name, concept, labels, topic, category, subject, class, theme, "
     "etichetta, nome, concetto, argomento, tema, categoria, classe, "
-    "标签, 標籤, 名称, 名稱, 概念, 主题, 主題, 类别, 類別, 分类, 分類",
+    "标签, 標籤, 名称, 名稱, 概念, 主题, 主題, 类别, 類別, 分类, 分類, 一级分类, 一级标签, 大类",
+    "child": "subcategory, sub category, subtopic, sottocategoria, sottotema, sottoargomento, "
+    "二级分类, 二级标签, 子类, 子類, 小类",
     "keywords": "keywords, keyword, key words, synonyms, synonym, terms, search terms, words, "
     "query, parole chiave, parola chiave, parole, sinonimi, sinonimo, termini, "
     "关键词, 關鍵詞, 关键字, 關鍵字, 同义词, 同義詞",
@@ -55,11 +57,13 @@ def entries(path: Path, language: str, account: Account) -> Iterator[Entry]:
         place = f"{path}, line {line}"
         cells = {name: cell_text(cell).strip() for name, cell in row.items()}
         if (names := tuple(cells)) not in meanings:
-            meanings[names] = _meanings(list(names), place)
+            meanings[names] = _meanings(list(names), str(path))
         columns = meanings[names]
         unused |= dict.fromkeys(name for name in columns[""] if cells[name])
         values = {meaning: [cells[name] for name in columns.get(meaning, ())] for meaning in _NAMES}
         own = {meaning: "".join(values[meaning]) for meaning in _NAMES if meaning not in _LISTS}
+        if child := own.pop("child"):  # A column for each level.
+            own["label"], own["parent"] = child, own["label"] or own["parent"]
         own["label"] = " ".join((own["label"] or own["id"]).split())
         if not own["label"]:
             raise TextmineError(f"{place}: the label is empty. Fill it in, or remove the row.")

@@ -242,3 +242,33 @@ def test_init_on_splits():
         "train": "d/train",
         "test": "d/test",
     }
+
+
+def test_numbered_columns_of_labels():
+    write_csv(
+        "a.csv",
+        [
+            ("text", "Topic 1", "Topic 2"),
+            *((t, k, "") for t, k in ROWS),
+            ("goal bank", "sport", "money"),
+        ],
+    )
+    assert through_init("a.csv") == {"sport": 13, "money": 13, "health": 12}
+
+
+def test_flags_beside_facts_and_unscored_rows():
+    rows = [(t, i % 2, *(int(n == k) for n in NAMES)) for i, (t, k) in enumerate(ROWS)]
+    write_csv("a.csv", [("text", "is_retweet", *NAMES), *rows, ("unseen", 0, -1, -1, -1)])
+    assert through_init("a.csv") == EVEN
+
+
+def test_a_time_is_neither_text_nor_label():
+    write_csv(
+        "a.csv", [(k, f"Mon Apr 06 22:19:{i // 2:02} PDT 2009", t) for i, (t, k) in enumerate(ROWS)]
+    )
+    assert through_init("a.csv") == EVEN
+
+
+def test_the_leaves_of_a_taxonomy():
+    write_jsonl("a.jsonl", [{"text": t, "pick": [{"taxonomy": [["news", k]]}]} for t, k in ROWS])
+    assert through_init("a.jsonl") == EVEN

@@ -274,3 +274,50 @@ def test_wide_rows_make_small_batches():
     for name in ("a.jsonl", "a.csv", "a.json", "a.parquet"):
         batches = Corpus(find_sources([Path(name)]), Columns(), READERS).batches()
         assert max(len(batch.ids) for batch in batches) < 300
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Totale articoli,,20", ",Totale sport,20",
+        "合计,,20篇",
+        "Sport Total,,20",
+        "Total: 20 articles,,",
+        "TOTALE,,",
+        "Source: the desk,,",
+    ],
+)
+def test_totals_and_notes_are_no_documents(row):
+    content = f"when,text,labels\n1,Total eclipse,0\n{row}\n2,,1\n"
+    assert pairs("a.csv", content) == [("Total eclipse", "0"), ("", "1")]
+
+
+def test_a_header_above_a_few_fuller_rows():
+    lines = ["v1,v2,,,", *(f"{label},{text},,," for text, label in NEWS), "sport,a,b,c,d"]
+    Path("a.csv").write_text("\n".join(lines))
+    assert "Labels (3)" in cli("init", "a.csv", "-o", "a.yaml")
+
+
+def test_an_unclosed_quotation_mark_between_tabs_is_text():
+    assert pairs("a.tsv", 'labels\ttext\nx\t"We won\ny\ta "loan" now\n') == [
+        ('"We won', "x"),
+        ('a "loan" now', "y"),
+    ]
+
+
+def test_sheets_that_differ():
+    def save(second):
+        with Workbook("a.xlsx") as book:
+            for name, labels in (("March", "labels"), ("April", second)):
+                sheet = book.add_worksheet(name)
+                sheet.write_row(0, 0, ["text", labels])
+                sheet.merge_range("A2:B2", "First week")
+                sheet.write_row(2, 0, ["a", "x"])
+
+    save("labels")
+    documents, account = read_corpus("a.xlsx")
+    assert [d.columns["sheet"] for d in documents] == ["March", "April"]
+    assert left_out(account) == {"NOTE": 2}
+    save("Topic")
+    with pytest.raises(TextmineError, match=r"sheet April.*'Topic'"):
+        read_corpus("a.xlsx")

@@ -65,3 +65,8 @@ def test_a_merged_cell_counts_for_each_row():
         sheet.write_column("B2", ["Calcio", "Tennis"])
     found = json.loads(cli("ontology", "a.xlsx", "--json"))["concepts"]
     assert [c["parents"] for c in found if c["id"] != "Sport"] == [["Sport"], ["Sport"]]
+
+
+def test_a_column_for_each_level():
+    found = concepts("一级分类,二级分类,关键词\n财经,股票,股市 大盘/涨停\n")
+    assert found["股票"] == (["股市", "大盘", "涨停"], ["财经"])

@@ -12,6 +12,8 @@ from ..base.errors import TextmineError, printable
 def main() -> None:
     """Run a command, turning a user's mistake into one message."""
     gc.set_threshold(20_000)  # Collections during imports and batches only cost time.
+    # Arrow's own allocator keeps twice what a wide Parquet file needs.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from .commands import app
 
     for stream in (sys.stdout, sys.stderr):

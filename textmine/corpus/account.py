@@ -20,6 +20,7 @@ class Omission(Enum):
     EMPTY = "Empty rows"
     HEADER = "Repeats of the header"
     TOTALS = "Rows of totals"
+    NOTE = "Headings and notes between the rows"
     MERGED = "Further answers about one text, merged into its first"
     SHEET = "Sheets without the column of text"
     HIDDEN_SHEET = "Hidden sheets"

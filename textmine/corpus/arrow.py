@@ -25,6 +25,7 @@ def write(parts: Iterable[ColumnBatch], file: Any) -> None:
     from pyarrow import parquet
 
     with spooled(parts) as (names, again):
+        pa.default_memory_pool().release_unused()  # What reading needed.
         schema, mixed = _schema(names, again())
         with parquet.ParquetWriter(file, schema) as writer:
             for part in again():

@@ -17,10 +17,13 @@ from .fields import Fields
 from .files import shown, suffix
 from .opening import Opener, Read, is_pipe
 from .reader import Reader, looks
+from .rows import CELL_BYTES
 from .sources import Source
 
-_BYTES_PER_CHARACTER = 16
+_BYTES_PER_CHARACTER = 6
 """So many bytes of other columns fill a batch as much as a character of text, which costs more."""
+_USUAL_ROW_BYTES = 500
+"""The limit on a batch's number of documents already allows for so many."""
 
 
 @dataclass
@@ -63,7 +66,7 @@ class Corpus:
         held, size = _no_documents(), 0
         live = self.live
         for batch, row_bytes in self._batches():
-            least = row_bytes // _BYTES_PER_CHARACTER
+            least = max(row_bytes - _USUAL_ROW_BYTES, 0) // _BYTES_PER_CHARACTER
             ends = list(accumulate(map(least.__add__, map(len, batch.texts)), initial=0))
             start = 0
             while start < len(batch.ids):
@@ -123,7 +126,7 @@ class Corpus:
                 if self.numbered and not all(batch.ids):
                     self._number(batch.ids, count, among_ids=fields.has_ids)
                 count += len(batch.ids)
-                yield batch, read.rows.size // len(batch.ids)
+                yield batch, read.rows.size // len(batch.ids) + CELL_BYTES * len(batch.columns[0])
             fields.check(self.account)
         if not count and self.whole and any(s.table is None for s in self.sources):
             reasons = " ".join(map(str.strip, self.account.lines()[1:])) or "Check the export."

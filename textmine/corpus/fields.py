@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain
 from types import NoneType
 from typing import Any
 
@@ -18,7 +19,7 @@ from .lines import read_lines
 from .markup import html_text
 from .numbers import cell_number
 from .opening import Read
-from .rows import FileText, Rows, Unread, single_text
+from .rows import FileText, Rows, Unread, column_key, single_text, stem_of
 from .sources import Source
 
 
@@ -93,11 +94,23 @@ class Fields:
         columns = self._columns
         labels = self._converted(rows.column(columns.labels), labels_in, rows)
         if not any(map(rows.has, columns.flags)):
-            return labels
+            return self._with_numbered(labels, rows)
         cells = zip(*map(rows.column, columns.flags), strict=True)
         flags = [dict(zip(columns.flags, each, strict=True)) for each in cells]
         by_flags = self._converted(flags, flagged, rows)
         return [typed or others for typed, others in zip(labels, by_flags, strict=True)]
+
+    def _with_numbered(self, labels: list[Sequence[str]], rows: Rows) -> list[Sequence[str]]:
+        """`labels: Topic` also stands for `Topic 1` and `Topic 2`, if there is no such column."""
+        name = self._columns.labels
+        numbered = [each for each in rows.names if column_key(stem_of(each)) == column_key(name)]
+        if not numbered or rows.has(name):
+            return labels
+        self._found.add(name)
+        columns = (self._converted(rows.column(each), labels_in, rows) for each in numbered)
+        return self._converted(
+            [list(chain(*cells)) for cells in zip(*columns, strict=True)], labels_in, rows
+        )
 
     def _texts(self, rows: Rows, names: Sequence[str], html: bool) -> list[str]:
         cells = [rows.column(name) for name in names]

@@ -14,7 +14,7 @@ Records = Sequence[Sequence[str]]
 TITLE_LINES = 30
 """The header is looked for among this many rows."""
 _HEADER_FILL = 0.6
-"""A header fills over this share of the cells that the fullest row does. A title fills fewer."""
+"""A header fills over this share of the cells that the usual row does. A title fills fewer."""
 _EVEN, _EVEN_IF_SPACED = 0.5, 0.9
 """The share of rows that have a table's width. Prose, too, has a space after each comma."""
 _RARE_NOVELTY = 0.1
@@ -66,6 +66,8 @@ def find_start(records: Records, layout: Layout) -> Start:
         unspaced = not any(cell.startswith(" ") for cell in records[place])
         return Start(Merit(Sign.NAMED, filled[place] > 1, filled[place] - place, unspaced), place)
     merit, place = _even_part(records, filled)
+    if any(_is_fuller_header(below, records[place]) for below in records[place + 1 : place + 2]):
+        place += 1
     rows = [row for row in records[place:] if len(row) == len(records[place]) and any(row)]
     if not rows:
         return Start(merit, place)
@@ -88,6 +90,11 @@ def _names_text(records: Records, filled: list[int], place: int, layout: Layout)
     return not within or _usual_names(records[place]) > 1
 
 
+def _is_fuller_header(below: Sequence[str], above: Sequence[str]) -> bool:
+    """Whether `above` only names groups of its columns."""
+    return sum(map(bool, below)) > sum(map(bool, above)) and _usual_names(below) > 1
+
+
 def _usual_names(cells: Sequence[str]) -> int:
     """Only a word or two count, since a sentence may hold such a name."""
     return sum(len(cell.split()) <= 2 and role_of(cell) is not None for cell in cells)
@@ -101,7 +108,7 @@ def _even_part(records: Records, filled: list[int]) -> tuple[Merit, int]:
         return Merit(Sign.NOTHING, any(filled)), first
     width, agreeing = widths.most_common(1)[0]
     alike = [place for place, record in enumerate(records) if len(record) == width]
-    enough = max(_HEADER_FILL * max(filled[place] for place in alike), 1)
+    enough = max(_HEADER_FILL * median(filled[place] for place in alike), 1)
     start = next(place for place in alike if filled[place] > enough)
     spaced = sum(any(cell.startswith(" ") for cell in records[place][1:]) for place in alike)
     unspaced = 2 * spaced < len(alike)

@@ -11,6 +11,8 @@ Labels = tuple[str, ...]
 
 _MISSING = {"#n/a", "#n/d", "#nv", "n/a", "nan", "<na>", "null", "\\n", "#ref!", "#value!"}
 """What programs write in a cell that has no value. `NA` and `none` are often real labels."""
+_DASHES = {"-", "–", "—", "?"}
+"""What people type there, unless `+` is a label too."""
 _MAY_SEPARATE = ",", "#", "，", "、"
 _FLAG = re.compile(r"[01](\.0*)?|true|false", re.I)
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d{1,15})(?:\.0*)?", re.A)
@@ -44,6 +46,7 @@ class LabelStyle:
         for cell, count in cells.items():
             for label in self._unflagged(cell):
                 written[label] += count
+        self._marks = _MISSING if "+" in written else _MISSING | _DASHES
         self.missing = sorted(filter(self._is_missing, written))
         """The marks of an empty cell that occur."""
         self._alone = set(map(label_key, [*written, *learned]))
@@ -71,7 +74,7 @@ class LabelStyle:
         return label in self._learned or self._is_concept(label)
 
     def _is_missing(self, label: str) -> bool:
-        return label.casefold() in _MISSING and not self._is_concept(label)
+        return label.casefold() in self._marks and not self._is_concept(label)
 
     def _unflagged(self, cell: Sequence[str]) -> Sequence[str]:
         if not (self.flags and (flags := _flags(cell))):

@@ -34,7 +34,7 @@ _NUMBERS = re.compile(r"(?:[\d.\s]|True|False)+")
 _WRAPPERS = "choices", "cats", "labels", "label", "name", "value", "text", "id"
 """The fields in which annotation tools put a label, or a list of them."""
 _YES = {"1", "true", "t", "yes", "y", "x", "sì", "si", "vero", "是", "✓"}
-_NO = {"0", "false", "f", "no", "n", "falso", "否", ""}
+_NO = {"0", "false", "f", "no", "n", "falso", "否", "", "-1"}
 _SCORE = re.compile(r"[01]([.,]\d*)?")
 _LEAST_SCORE = 0.5
 _TEXT = {str}
@@ -76,7 +76,9 @@ def flagged(flags: Mapping[str, Any]) -> list[str]:
     for name, cell in flags.items():
         if flag(cell) is None:
             raise ValueError(f"{name!r} has {cell!r:.40}, where 0 or 1 was expected.")
-    if all(single_text(cell, "flag").strip() == "" for cell in flags.values()):
+    if all(
+        single_text(cell, "flag").strip() in ("", "-1") for cell in flags.values()
+    ):  # Not scored.
         return []
     return [str(name) for name, cell in flags.items() if flag(cell)] or [NONE]
 
@@ -117,6 +119,8 @@ def _items(value: Any) -> list[str]:
         return [label for item in value for label in _items(item)]
     if not isinstance(value, dict):
         return [single_text(value, "label")]
+    if isinstance(paths := value.get("taxonomy"), list):  # Label Studio's, from root to leaf.
+        return _items([path[-1] if isinstance(path, list) and path else path for path in paths])
     wrapper = next((name for name in _WRAPPERS if name in value), None)
     scores = all(isinstance(each, bool | float | None) or each in (0, 1) for each in value.values())
     if scores and wrapper not in ("label", "id"):  # As spaCy's `cats`.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .layout import Layout
-from .rows import ROWS, Row, Rows, Unread, cell_size
+from .rows import CELL_BYTES, ROWS, Row, Rows, Unread, cell_size
 
 _MOST_BYTES = 1 << 22
 
@@ -31,7 +31,7 @@ def memory_rows(table: Any, layout: Layout) -> Iterator[Rows]:
     first, size = 1, 0
     for each in map(row, table):
         some.append(each)
-        size += cell_size(each)
+        size += cell_size(each) + CELL_BYTES * len(each)
         if len(some) == ROWS or size >= _MOST_BYTES:
             yield Rows(range(first, first + len(some)), some, size)
             first, some, size = first + len(some), [], 0

@@ -21,8 +21,8 @@ from .lines import Block, Part, read_blocks
 from .memory import memory_rows
 from .rows import Row, Rows, Unread
 
-HEAD_LINES, _HEAD_BLOCKS = 200, 60
-"""A look at a text file sees this many lines, or as many as those blocks have."""
+HEAD_LINES, _HEAD_BYTES = 200, 1 << 23
+"""A look at a text file sees this many lines, or as many as fit in those bytes."""
 
 
 class Origin(Enum):
@@ -93,7 +93,8 @@ class Input:
             head += block.lines(HEAD_LINES - len(head))
             # The first line of a pipe must be answered before any other comes.
             may_wait = self.origin is Origin.LIVE and "".join(head).strip()
-            if len(head) == HEAD_LINES or may_wait or len(self._seen) == _HEAD_BLOCKS:
+            is_full = sum(len(each.data) for each in self._seen) >= _HEAD_BYTES
+            if len(head) == HEAD_LINES or may_wait or is_full:
                 break
         return head
 

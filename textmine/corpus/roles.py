@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
+from itertools import islice
 
+from .dates import read_date
 from .layout import Layout
 
 
@@ -16,13 +18,15 @@ class Role(Enum):
         r"(.* )?(outlets?|sources?|publi(cation|sher|shed)|newspaper|media|site|domain|url|link"
         r"|authors?|byline|users?|username|annotators?|date|time|timestamp|year|month|day|when"
         r"|created|updated|lang|language|country|weight|split|fold|set|file|filename|path|session"
-        r"|project|answer|suggested|scores?|testata|fonte|giornale|quotidiano|editore|sito"
+        r"|sheet|project|answer|suggested|scores?|verified|retweet"
+        r"|testata|fonte|giornale|quotidiano|editore|sito"
         r"|autore|utente|ora|anno|mese|lingua|paese|peso)( .*)?"
         r"|.*(来源|來源|媒体|媒體|作者|日期|时间|時間|网址|链接|用户).*"
     )
     LABELS = (
         r"(.* )?(labels?|categor\w*|cats|class[ei]?s?|classifica\w+|topics?|tags?|subjects?"
-        r"|sections?|intent|sentiment|target|etichett[ae]|argoment[oi]|sezion[ei]|tem[ai])( .*)?"
+        r"|sections?|annotations?|intent|sentiment|target"
+        r"|etichett[ae]|argoment[oi]|sezion[ei]|tem[ai])( .*)?"
         r"|.*(类|類|標籤|标签|栏目|主题|主題).*"
     )
     TEXT = (
@@ -37,6 +41,9 @@ _NAME_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|\S+")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}.*")
+_YEAR_AMONG_WORDS = re.compile(r"(?=.* ).{0,30}\b\d{4}\b.{0,20}")
+_DATES = 20
+"""So many cells that are dates show a column of them."""
 _COUNTED_CHARACTERS = 2000
 _LABEL_WORDS = 6
 """A column with more in its usual cell holds sentences."""
@@ -53,6 +60,10 @@ def role_of(name: str) -> Role | None:
     return next((role for role in Role if re.fullmatch(role.value, plain)), None)
 
 
+def _is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell) or (_YEAR_AMONG_WORDS.fullmatch(cell) and read_date(cell)))
+
+
 class Profile:
     """What some cells of a column show."""
 
@@ -62,7 +73,7 @@ class Profile:
         lengths = [len(_WORD.findall(cell[:_COUNTED_CHARACTERS])) for cell in cells]
         self.words = sum(lengths) / max(len(lengths), 1)
         self.numeric = bool(self.counts) and all(map(_NUMBER.fullmatch, self.counts))
-        self.dated = bool(self.counts) and all(map(_DATE.fullmatch, self.counts))
+        self.dated = bool(self.counts) and all(map(_is_date, islice(self.counts, _DATES)))
 
     @property
     def varied(self) -> bool:

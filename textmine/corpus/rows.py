@@ -1,6 +1,7 @@
 """Rows of named cells, and cells as text."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ Row = dict[str, Any]
 
 ROWS = 1024
 """How many rows a reader hands on together, unless they come in blocks of bytes."""
+CELL_BYTES = 100
+"""About what Python needs for a cell of a row, beside its content."""
 _VALUE_BYTES = 32
 """About what Python needs for a number."""
 
@@ -104,6 +107,12 @@ def spellings(name: str, names: Iterable[str]) -> list[str]:
     """Those of some names that are this one, the exact spelling first."""
     key = column_key(name)
     return sorted((each for each in names if column_key(each) == key), key=name.__ne__)
+
+
+def stem_of(name: str) -> str:
+    """Of one of several numbered columns, such as `Topic 2`; otherwise empty."""
+    numbered = re.fullmatch(r"(.*[^\W\d_])[\W_]*\d\d?", name)
+    return numbered[1] if numbered else ""
 
 
 def cell_size(value: Any) -> int:

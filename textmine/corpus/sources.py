@@ -25,6 +25,7 @@ _SPLIT = re.compile(
     r"(?:[-_ ]?(?:set|data))?",
     re.I,
 )
+_PERIOD = re.compile(r"(19|20)\d\d([-_.]\d\d){1,2}|20[0-3]\d")
 _PAGE_FOLDER = re.compile(r"(.+)[_.-](?:files?|Dateien|fichiers|archivos)")
 _FEW_PATHS = 3
 """More come from a shell's glob."""
@@ -95,7 +96,8 @@ def _sources(root: Path, files: list[Path], label_folder: int | None) -> Iterato
     }
     pages = {(*parts[:-1], file.stem) for file, parts in places.items() if file.suffix in HTML}
     if label_folder is None:
-        label_folder = 2 if _splits(places.values()) else 1
+        tops = {parts[0] for parts in places.values() if len(parts) > 1}
+        label_folder = 2 if _splits(places.values()) or all(map(_PERIOD.fullmatch, tops)) else 1
     lists = set(subjects.values())
     for file, parts in places.items():
         if file not in lists:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import repeat, zip_longest
+from operator import itemgetter
 from typing import Any
 
 from ..base.errors import TextmineError
@@ -17,6 +18,14 @@ _TOTAL = (
     r"(?:grand |sub-?)?(?:total[ei]?s?|tot\.|sum|somma)(?: complessivo| generale)?|[合总總小][计計]"
 )
 _IS_TOTAL = re.compile(rf"(?:{_TOTAL})[:：]?", re.I).fullmatch
+_NAMES_TOTAL = re.compile(
+    rf"(?:{_TOTAL})(?![a-z]).{{0,30}}|.{{0,30}}(?<![a-z])(?:{_TOTAL})", re.I
+).fullmatch
+_COUNT = re.compile(
+    r"[\d.,' ]+\s?[^\W\d]{0,12}|(?:total[ei]?|[合总總][计計])[:：] ?[\d.,]+ ?\w*", re.I
+).fullmatch
+"""Such as `20 articles` or `Total: 20`."""
+_LEAST_WIDTH_FOR_NOTES = 3
 
 
 class Table:
@@ -42,12 +51,13 @@ class Table:
         self._texts = [i for i, name in enumerate(self.names) if file.layout.is_header([name])]
         first = re.escape("".join(header).strip()[:2])
         self._may_be_odd = re.compile(rf"[\s\d.,]*+(?:$|{_TOTAL})|\s*{first}", re.I).match
-        """Quick to ask of a record's joined cells. It passes every record that is left out."""
+        """Quick to ask of a record's joined cells. It passes any with a text that is left out."""
 
     def rows(self, lines: Sequence[int], records: list[list[str]], size: int = 0) -> Rows:
         """From cells of text. No cells at all mark a row that was written as empty on purpose."""
         even = set(map(len, records)) == {len(self.names)} and not self._unnamed
-        if even and self._begun and not any(map(self._may_be_odd, map("".join, records))):
+        has_texts = even and all(all(map(itemgetter(place), records)) for place in self._texts[:1])
+        if has_texts and self._begun and not any(map(self._may_be_odd, map("".join, records))):
             return Rows(lines, list(map(dict, map(zip, repeat(self.names), records))), size)
         return self.typed_rows(lines, records, records, size)
 
@@ -69,23 +79,40 @@ class Table:
         self._file.account.leave_out(reason, place)
 
     def _omission(self, cells: list[str]) -> Omission | None:
+        has_text = any(cells[place].strip() for place in self._texts if place < len(cells))
         if not self._begun and any(cells):
-            has_text = any(cells[place].strip() for place in self._texts if place < len(cells))
             is_whole = len(cells) > 1 or self._file.layout.ragged
             self._begun = not self._texts or (has_text and is_whole)
             if not self._begun:
                 return Omission.TITLE
-        if not self._may_be_odd("".join(cells)):
+        if has_text and not self._may_be_odd("".join(cells)):
             return None
         filled = [cell for cell in map(str.strip, cells) if cell]
         if not filled:
             return Omission.EMPTY
         if len(cells) > 1 and list(map(column_key, cells)) == self._header:
             return Omission.HEADER
-        words = [cell for cell in filled if cell_number(cell) is None]
-        if len(words) == 1 < len(filled) and _IS_TOTAL(words[0]):
+        if self._file.layout.keyword_sheet or len(self.names) == 1:
+            return None
+        if self._is_total(cells, filled):
             return Omission.TOTALS
-        return None
+        is_wide = len(cells) >= len(self.names) >= _LEAST_WIDTH_FOR_NOTES
+        is_note = filled == [cells[0].strip()] and " " in filled[0] and not has_text
+        return Omission.NOTE if is_wide and is_note else None
+
+    def _is_total(self, cells: list[str], filled: list[str]) -> bool:
+        words = [cell for cell in filled if cell_number(cell) is None and not _COUNT(cell)]
+        if not words:
+            return any(map(_NAMES_TOTAL, filled))
+        if len(words) > 1:
+            return False
+        # A headline may start with the word, and have a number as its label.
+        in_text = any(
+            cells[place].strip() == words[0] for place in self._texts if place < len(cells)
+        )
+        if in_text and cells[0].strip():
+            return len(filled) > 1 and bool(_IS_TOTAL(words[0]))
+        return (len(filled) > 1 or not in_text) and bool(_NAMES_TOTAL(words[0]))
 
     def _row(self, line: int, cells: list[Any]) -> Row:
         names, layout = self.names, self._file.layout

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import shutil
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -10,6 +11,7 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import chain, starmap
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 import msgspec
@@ -112,8 +114,7 @@ def _delimited(parts: Iterable[ColumnBatch], file: Any, delimiter: str) -> None:
 def _workbook(parts: Iterable[ColumnBatch], file: Any) -> None:
     from xlsxwriter import Workbook
 
-    with _tabulated(parts) as rows:
-        buffer = io.BytesIO()
+    with _tabulated(parts) as rows, TemporaryFile() as buffer:
         with Workbook(buffer, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
@@ -122,7 +123,8 @@ def _workbook(parts: Iterable[ColumnBatch], file: Any) -> None:
             }
             for number, row in enumerate(rows):
                 _write_sheet_row(sheet, number, row, formats)
-        file.write(buffer.getbuffer())
+        buffer.seek(0)
+        shutil.copyfileobj(buffer, file)
 
 
 def _write_sheet_row(sheet: Any, row: int, values: Sequence[Any], formats: dict[type, Any]) -> None:

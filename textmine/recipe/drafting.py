@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,6 +27,7 @@ from .registry import Registry
 from .survey import Survey
 
 _LANGUAGE_ROWS = 300
+_KEYWORDS = re.compile("keywords|parole.chiave|关键[词字]|關鍵[詞字]", re.I)
 _COMMENTS = {
     "train": "A file, a folder, a glob or a list",
     "unlabelled": "A file, a folder, a glob or a list",
@@ -107,6 +109,11 @@ def _surveyed(corpus: Corpus) -> tuple[dict[str, Any], list[str], str | None]:
     if not survey.cells:
         return {}, [], guess_language(documents)
     choice, stated = survey.choice(), corpus.columns
+    if "text" not in stated.given and all(map(_KEYWORDS.fullmatch, choice.text)):
+        raise TextmineError(
+            f"{corpus.sources[0].path} looks like a keyword sheet. Give `init` your documents, "
+            "and then name the sheet in the recipe with `ontology:`."
+        )
     found: dict[str, Any] = {"text": choice.text if len(choice.text) > 1 else choice.text[0]}
     if choice.flags and "labels" not in stated.given:
         found["flags"] = choice.flags
@@ -154,6 +161,7 @@ def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:
     keys = {key: value for key, value in keys.items() if value not in usual.get(key, ())}
     # Readers recognise their files, and a named one would also get any that are added.
     keys.pop("reader", None)
+    keys.pop("sheets", None)  # Next month's sheet is to be read too.
     if style.flags:
         keys["flags"] = list(style.flags)
     if style.separator and style.always_separates:

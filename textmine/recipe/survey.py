@@ -2,6 +2,7 @@
 
 import heapq
 import random
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 
 from ..corpus.labels import flag, labels_in
 from ..corpus.roles import Profile, Role, role_of, text_merit
-from ..corpus.rows import Row, cell_text, column_key
+from ..corpus.rows import Row, cell_text, column_key, stem_of
 
 _ROWS = 2000
 _KEPT_CHARACTERS = 2000
@@ -17,7 +18,7 @@ _SENTENCE_WORDS = 4
 _DEEPEST = 4
 _MANY_LABELS, _NEARLY_ALL = 200, 0.9
 """So many values, with that share of them distinct, are ids whatever their column's name."""
-_BOOKKEEPING = "annotator", "weight", "split", "fold", "project"
+_BOOKKEEPING = "annotator", "weight", "split", "fold", "project", "verified", "retweet"
 _SURELY_FLAGS = 3
 """Fewer columns of 0 and 1 may be facts about a document, beside its labels."""
 
@@ -52,6 +53,8 @@ class Survey:
         whole = (n for n in ids if self._profiles[n].unique and all(self.cells[n]))
         flags = self._flag_columns(others, labels)
         own = [name for name in labels if name not in flags]
+        if own and (stem := self._shared_stem(own[0])):
+            own = [stem, *(name for name in own if stem_of(name) != stem)]
         return Choice(
             text, own, flags, min(whole, key=lambda n: column_key(n) != "id", default=None)
         )
@@ -60,14 +63,20 @@ class Survey:
         """The wordiest column, and others with their own sentence in most rows, as titles have."""
         profiles, roles = self._profiles, self._roles
         free = [name for name in profiles if roles[name] in (Role.TEXT, None)]
-        varied = [name for name in free if profiles[name].varied]
+        varied = [name for name in free if profiles[name].varied and not profiles[name].dated]
         worded = [name for name in free if roles[name] is Role.TEXT and profiles[name].filled]
         named = [name for name in profiles if column_key(name) == "text"]
         wordiest = max([*varied, *worded] or profiles, key=lambda name: text_merit(profiles[name]))
         main = named[0] if named else wordiest
         sentences = [name for name in varied if profiles[name].words >= _SENTENCE_WORDS]
-        sentences = [name for name in sentences if not profiles[name].dated]
         return [name for name in profiles if name == main or name in sentences]
+
+    def _shared_stem(self, name: str) -> str:
+        """If it is one of several numbered columns that draw on the same labels."""
+        stem, values = stem_of(name), self._profiles[name].counts.keys()
+        others = (other for other in self.cells if other != name and stem_of(other) == stem)
+        shared = any(values & self._profiles[other].counts.keys() for other in others)
+        return stem if shared and role_of(stem) is Role.LABELS and stem not in self.cells else ""
 
     def _may_be_labels(self, name: str) -> bool:
         profile, role = self._profiles[name], self._roles[name]
@@ -104,14 +113,15 @@ class Survey:
             return []
         if any(column_key(name) in ("label", "labels", "target") for name in named):
             return []
-        flags = named if len(named) > 1 else flags
+        unprefixed = [name for name in flags if not re.match("(is|has)[_ A-Z]", name)]
+        flags = next((some for some in (named, unprefixed) if len(some) > 1), flags)
         has_words = any(not self._profiles[name].numeric for name in rivals)
         return flags if len(flags) >= (_SURELY_FLAGS if has_words and len(named) < 2 else 2) else []
 
     def _holds_flags(self, name: str) -> bool:
         values = self._profiles[name].counts
         answers = {flag(value) for value in values}
-        is_whole = len(values) <= 2 or not self._profiles[name].numeric
+        is_whole = len(values.keys() - {"-1"}) <= 2 or not self._profiles[name].numeric
         is_free = self._roles[name] is not Role.ID and column_key(name) not in _BOOKKEEPING
         return True in answers and None not in answers and is_whole and is_free
 
@@ -124,7 +134,9 @@ def _fields(value: dict[str, Any], above: str) -> Iterator[tuple[str, str]]:
     """Nested fields are named with dots, unless together they are labels."""
     for key, cell in value.items():
         name = f"{above}{key}"
-        is_labels = role_of(str(key)) is Role.LABELS
+        inner = cell[0] if isinstance(cell, list) and cell else cell
+        is_choice = isinstance(inner, dict) and not inner.keys().isdisjoint(("choices", "taxonomy"))
+        is_labels = is_choice or role_of(str(key)) is Role.LABELS
         if isinstance(cell, list) or (is_labels and isinstance(cell, dict)):
             with suppress(ValueError):
                 if is_labels or not any(isinstance(item, dict | list) for item in cell):

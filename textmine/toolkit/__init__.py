@@ -17,8 +17,8 @@ from ..corpus.lines import Block, Part, is_utf8
 from ..corpus.markup import html_text
 from ..corpus.memory import memory_rows
 from ..corpus.reader import HEAD_LINES, Extent, Origin
-from ..corpus.roles import Profile
-from ..corpus.rows import ROWS, Row, Rows, Unread, cell_text, column_key
+from ..corpus.roles import Profile, Role, role_of
+from ..corpus.rows import CELL_BYTES, ROWS, Row, Rows, Unread, cell_text, column_key
 from ..corpus.tables import Table
 from ..corpus.writers import write_rows
 from ..decision.evidence import best_columns, evidence
@@ -32,6 +32,7 @@ from ..text.characters import character_classes, decode, encode, plain_character
 from ..text.tokens import NEGATED
 
 __all__ = [
+    "CELL_BYTES",
     "HEAD_LINES",
     "NEGATED",
     "NONE",
@@ -46,6 +47,7 @@ __all__ = [
     "Origin",
     "Part",
     "Profile",
+    "Role",
     "Row",
     "Rows",
     "Sign",
@@ -84,6 +86,7 @@ __all__ = [
     "read_date",
     "read_rows",
     "restored",
+    "role_of",
     "row_sizes",
     "short_name",
     "side_by_side",

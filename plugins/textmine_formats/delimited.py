@@ -23,6 +23,7 @@ _LEAST_ROWS, _LEAST_ROWS_IN_FOLDER = 5, 20
 """Of a text file that is taken for a table, though no row names the text."""
 _LINES_PER_ROW = 4
 """A quoted cell may have several."""
+_ENOUGH_QUOTED = 2
 _EVEN = 0.95
 _SENTENCE_WORDS = 3
 _SNIFFED_BYTES = 1 << 20
@@ -98,8 +99,9 @@ def _is_tabbed(head: list[str]) -> bool:
 def _is_evident(reading: Reading, found: bool) -> bool:
     """Whether a text file is a table, though no row names the text."""
     start, rows = reading.start, sum(map(any, reading.records.cells))
+    is_tabbed = reading.separator == "\t" and not found and start.merit.support == rows
     has_names = start.merit.sign == Sign.USUAL_NAMES
-    if not (start.merit.unspaced and (start.keyed or has_names)):
+    if not (start.merit.unspaced and (start.keyed or has_names or is_tabbed)):
         return False
     if not found:
         return start.merit.support >= max(_EVEN * rows, _LEAST_ROWS)
@@ -129,6 +131,9 @@ def _is_written_by_program(file: Input, layout: Layout) -> bool:
     """Whether its quotation marks are surely a CSV writer's, however its cells look."""
     if not layout.separator and sum(line.startswith('"') for line in file.head) > 2:
         return True
+    records = first_records(file.head, layout.separator or NO_SEPARATOR, None).cells
+    if sum(_needs_quoting(cells, layout) for cells in records) >= _ENOUGH_QUOTED:
+        return True
     if file.origin is Origin.LIVE:
         return False
     with file.open() as content:
@@ -136,6 +141,13 @@ def _is_written_by_program(file: Input, layout: Layout) -> bool:
     # Excel and Python end a row with both characters, and a line within a cell with one.
     row_ends = start.count(b"\r\n")
     return 0 < row_ends < start.count(b"\n")
+
+
+def _needs_quoting(cells: list[str], layout: Layout) -> bool:
+    """Whether a record has several lines, that could not be rows."""
+    separator = layout.separator or NO_SEPARATOR
+    lines = separator.join(cells).split("\n")
+    return len(lines) > 1 and any(line.count(separator) != len(cells) - 1 for line in lines)
 
 
 def _as_pair(cells: list[str], layout: Layout) -> list[str]:

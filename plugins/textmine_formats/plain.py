@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from textmine import Input, Reader
 from textmine.toolkit import (
-    Ambiguous,
     Block,
     Omission,
     Origin,
     Rows,
+    UnclearLines,
     how_to_set,
     likeness,
     short_name,
@@ -23,11 +23,12 @@ _SOME_LINES, _MANY_LINES = 10, 50
 """So many headlines may be a document each, and so many surely are."""
 _SENTENCE_END = re.compile(r"""[.。:;：；]["'”’»)」]?\s*$""")
 _SENTENCE_BREAK = re.compile(r"[.!?] +\S|。\S")
-_WRAPPING_WIDTHS = range(55, 150)
+_INDENTED, _LOWER_CASE = re.compile(r"^[\s>]"), re.compile(r"^[a-z]")
+_WRAPPING_WIDTHS, _TYPEWRITER_WIDTHS = range(55, 125), range(55, 85)
 """In bytes, since a Chinese character is wide."""
-_NEARLY_FULL, _LINES_WITH_BREAKS = 0.8, 0.15
-_FEW = 0.15
-"""Of the lines."""
+_NEARLY_FULL, _FULL_LINES = 0.8, 0.45
+_FEW, _HARDLY_ANY = 0.15, 0.05
+"""Of the lines. These were set on news and Usenet posts, as single files and as lists."""
 
 
 class Text(Reader):
@@ -60,7 +61,7 @@ class Lines(Reader):
 
     def doubt(self, file: Input) -> None:
         if not file.piped and _list_likeness(file.head) < 1:
-            raise Ambiguous(
+            raise UnclearLines(
                 f"{file}: it may be one document, or have one on each line. Say which with "
                 f"{how_to_set('reader', 'lines')}, or with `text` in place of `lines`."
             )
@@ -79,16 +80,17 @@ class Lines(Reader):
 def _list_likeness(head: list[str]) -> float:
     """1 for what is surely a list of texts, 0 for surely one text, and a half if it is unclear."""
     lines = [line for line in head if line.strip()]
-    if len(lines) < _SOME_LINES or _is_wrapped(lines):
+    if len(lines) < _SOME_LINES or _share(_INDENTED, lines) > _FEW or _is_wrapped(lines):
         return 0
-    many = len(lines) >= _MANY_LINES
     # An article has blank lines here and there. A list has none, or one after each line.
-    blanks = (len(head) - len(lines)) / len(lines)
-    close, regular = blanks <= _FEW, blanks <= _FEW or abs(blanks - 1) <= _FEW
-    sentences = sum(map(bool, map(_SENTENCE_END.search, lines))) / len(lines)
-    if regular and sentences <= _FEW:
-        return 1 if many else 0.5
-    return 0.5 if many and close else 0
+    blanks = "".join(" " if line.isspace() else "x" for line in head).strip().count(" ")
+    is_dense, is_double = blanks <= _HARDLY_ANY * len(lines), blanks == len(lines) - 1
+    sentences = _share(_SENTENCE_END, lines)
+    if len(lines) < _MANY_LINES:
+        return 0.5 if (is_dense or is_double) and sentences <= _HARDLY_ANY else 0
+    if (is_dense or is_double) and sentences <= _FEW:
+        return 1
+    return 0.5 if blanks <= _FEW * len(lines) else 0
 
 
 def _is_wrapped(lines: list[str]) -> bool:
@@ -96,9 +98,13 @@ def _is_wrapped(lines: list[str]) -> bool:
     widths = sorted(len(line.encode()) for line in lines)
     width = widths[len(widths) * 9 // 10]
     full = sum(each >= _NEARLY_FULL * width for each in widths)
-    breaks = sum(map(bool, map(_SENTENCE_BREAK.search, lines)))
-    flows_on = breaks >= _LINES_WITH_BREAKS * len(lines)
-    return width in _WRAPPING_WIDTHS and 2 * full >= len(lines) and flows_on
+    mixes_case = _FEW < _share(_LOWER_CASE, lines) < 1 and width in _TYPEWRITER_WIDTHS
+    flows_on = mixes_case or _share(_SENTENCE_BREAK, lines) >= _FEW
+    return width in _WRAPPING_WIDTHS and full >= _FULL_LINES * len(lines) and flows_on
+
+
+def _share(pattern: re.Pattern[str], lines: list[str]) -> float:
+    return sum(map(bool, map(pattern.search, lines))) / len(lines)
 
 
 class _LabelledLines(Reader):

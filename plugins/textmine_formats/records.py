@@ -14,6 +14,7 @@ from textmine.toolkit import Ambiguous, Block, Origin, how_to_set, limits
 NO_SEPARATOR = "\uffff"
 """For a table of one column, whose commas are text."""
 _SNIFFED_CHARACTERS = 100_000
+_LONGEST_KEY = 200
 _DIGITS = re.compile(r"\d+")
 
 
@@ -47,8 +48,11 @@ def first_records(lines: Iterable[str], separator: str, quoting: bool | None) ->
             reader = csv.reader(
                 lines[done:], delimiter=separator, strict=True, skipinitialspace=spaced
             )
-            with suppress(csv.Error):
+            try:
                 cells, taken = next(reader), reader.line_num
+            except csv.Error:
+                if done + reader.line_num == len(lines) > done + 1 and len(records.cells) > 1:
+                    break  # The cell goes on past these lines.
         records.lines.append(done + 1)
         records.cells.append(cells)
         done += taken
@@ -157,4 +161,4 @@ def _are_alike(cells: list[str], is_prose: bool) -> bool:
     """As ids or labels are, and not as the pieces of sentences that were cut at a comma."""
     if len({_DIGITS.sub("0", cell) for cell in cells}) == 1:
         return True
-    return not is_prose and not any('"' in cell for cell in cells)
+    return not is_prose and all('"' not in cell and len(cell) <= _LONGEST_KEY for cell in cells)

@@ -279,7 +279,8 @@ def test_wide_rows_make_small_batches():
 @pytest.mark.parametrize(
     "row",
     [
-        "Totale articoli,,20", ",Totale sport,20",
+        "Totale articoli,,20",
+        ",Totale sport,20",
         "合计,,20篇",
         "Sport Total,,20",
         "Total: 20 articles,,",

@@ -85,3 +85,8 @@ def test_the_example_runs_and_no_recipe_is_replaced():
     assert init()["tokenizer"] == "italian"
     with pytest.raises(TextmineError, match="already exists"):
         cli("init", "news.csv")
+
+
+def test_sentences_on_lines_are_an_archive():
+    Path("a.txt").write_text("".join(f"{text}.\n" for text, _ in NEWS * 2))
+    assert init("a.txt")["data"] == {"unlabelled": "a.txt", "text": "text", "reader": "lines"}

@@ -120,7 +120,8 @@ def _even_part(records: Records, filled: list[int]) -> tuple[Merit, int]:
 
 def _starts_with_data(rows: Records) -> bool:
     """Whether the first row is like those below it."""
-    first, below = [cell.strip() for cell in rows[0]], rows[1:]
+    first = [cell.strip() for cell in rows[0]]
+    below = [row for row in rows if row != rows[0]]  # Joined files repeat their header.
     numbered = [str(place) for place in range(len(first))]  # As pandas names columns.
     if not below or first in (numbered, ["", *numbered[:-1]]):
         return False
@@ -131,7 +132,7 @@ def _starts_with_data(rows: Records) -> bool:
         own = Profile([cell])
         if (profile.numeric and not own.numeric) or (profile.dated and not own.dated):
             return False
-        alike |= profile.numeric or profile.dated or (profile.repeats and cell in profile.counts)
+        alike |= profile.numeric or profile.dated or cell in profile.counts or "://" in cell
     if alike or max(map(len, first)) > _LONGEST_NAME:
         return True
     if _usual_names(first) or any(map(_has_few_novelties, profiles)):

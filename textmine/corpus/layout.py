@@ -45,6 +45,10 @@ class Ambiguous(TextmineError):
     """Two readings of a file fit, and differ."""
 
 
+class UnclearLines(Ambiguous):
+    """A text file may be one document, or have one on each line."""
+
+
 def how_to_set(key: str, value: str) -> str:
     """A key, both as a recipe and as a command gives it."""
     return f"`{key}: {value}` under `data:` (or --set data.{key}={value})"

@@ -97,7 +97,9 @@ class Table:
         if self._is_total(cells, filled):
             return Omission.TOTALS
         is_wide = len(cells) >= len(self.names) >= _LEAST_WIDTH_FOR_NOTES
-        is_note = filled == [cells[0].strip()] and " " in filled[0] and not has_text
+        is_alone = filled == [cells[0].strip()] and not has_text
+        is_id = column_key(self.names[0]) == column_key(self._file.layout.id)
+        is_note = is_alone and " " in filled[0] and not is_id
         return Omission.NOTE if is_wide and is_note else None
 
     def _is_total(self, cells: list[str], filled: list[str]) -> bool:

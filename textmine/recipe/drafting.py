@@ -19,6 +19,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.files import suffix
 from ..corpus.label_style import LabelStyle
 from ..corpus.labels import label_ids
+from ..corpus.layout import UnclearLines
 from ..corpus.overview import Overview, examples
 from ..corpus.sources import find_sources, splits
 from ..text.languages import guess_language
@@ -36,7 +37,8 @@ _COMMENTS = {
     "labels": "What is learned",
     "flags": "What is learned, from a 0 or a 1 for each",
     "id": "Copied to the predictions",
-    "encoding": "As it was recognised",
+    "reader": "What reads the files",
+    "encoding": "Of the text",
     "separator": "Between the cells",
     "header": "The line that names the columns",
     "columns": "In their order, as no line names them",
@@ -57,10 +59,15 @@ def draft(file: Path, folder: Path, overrides: Sequence[str], encoding: str | No
     registry = Registry()
     stated = data_keys(registry, overrides, {"encoding": encoding})
     given = {key: value for key, value in settings(stated).items() if key in stated.given}
+    if stated.reader and not stated.reader.given:
+        given["reader"] = stated.reader.name
     parts = _parts(file)
     sources = find_sources(parts["train"], stated.label_folder)
     corpus = Corpus(sources, stated, registry.components("reader"), labelled=True)
-    found, others, language = _surveyed(corpus)
+    try:
+        found, others, language = _surveyed(corpus)
+    except UnclearLines:  # Nothing could be learned from a single document.
+        return draft(file, folder, [*overrides, "data.reader=lines"], encoding)
 
     data = found | given
     labelled = any(map(data.get, ("labels", "flags"))) or any(
@@ -170,7 +177,7 @@ def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:
 
 
 def _data_lines(data: dict[str, Any], given: dict[str, Any], others: list[str]) -> Iterator[str]:
-    comments = _COMMENTS | dict.fromkeys(given, "As you gave it")
+    comments = _COMMENTS | {key: "As it was given" for key in given if key not in _COMMENTS}
     if others:
         comments["flags" if "labels" not in data else "labels"] += f"; or else {some(others)}"
     if "flags" in data and "labels" in data and "flags" not in given:

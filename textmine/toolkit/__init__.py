@@ -12,7 +12,7 @@ from ..corpus.documents import batched
 from ..corpus.files import check_archive, open_bytes, packing
 from ..corpus.headers import Sign, Start, find_start
 from ..corpus.labels import NONE, label_key
-from ..corpus.layout import Ambiguous, Layout, how_to_set
+from ..corpus.layout import Ambiguous, Layout, UnclearLines, how_to_set
 from ..corpus.lines import Block, Part, is_utf8
 from ..corpus.markup import html_text
 from ..corpus.memory import memory_rows
@@ -53,6 +53,7 @@ __all__ = [
     "Sign",
     "Start",
     "Table",
+    "UnclearLines",
     "Unread",
     "batched",
     "best_columns",

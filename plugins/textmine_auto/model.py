@@ -28,8 +28,9 @@ from .stack import Stack
 _MEMBERS = [
     "seeded",
     {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25},
-    "svm",
+    {"name": "svm", "encoder": False},
     "dcm",
+    "meaning",
 ]
 
 
@@ -168,7 +169,7 @@ class Auto(Model):
         """The members that can learn from this training, and their held-out scores."""
         members, scores = [], []
         uneven = len(np.unique(training.weights[~training.unlabelled])) > 1
-        for member in self.members:
+        for member in _suited(self.members, training):
             needs = member.model.needs
             if "ontology" in needs and not training.taxonomy:
                 continue
@@ -186,6 +187,17 @@ class Auto(Model):
             reasons = " ".join(row[2] for row in self._report)
             raise TextmineError(f"No member of auto can learn from this data. {reasons}")
         return members, scores
+
+
+def _suited(members: list[Pair], training: Training) -> list[Pair]:
+    """Clusters of an archive are its subjects, so concepts that are none are led by meaning."""
+    by_meaning = [m for m in members if "encoder" in m.model.needs and "terms" not in m.model.needs]
+    others = [member for member in members if member not in by_meaning]
+    if "encoder" not in training.features.added:
+        by_meaning = []
+    if training.taxonomy and training.taxonomy.aspects:
+        return [*by_meaning, *(m for m in others if "unlabelled" not in m.model.needs)]
+    return [member for member in members if member in (*by_meaning, *others)]
 
 
 def _right(scores: Array, gold: Array) -> float | None:

@@ -25,7 +25,7 @@ class Seeded(Model):
 
     name = "seeded"
     state_version = 2
-    needs = {"terms", "keywords", "scattered", "unlabelled", "none"}
+    needs = {"terms", "keywords", "scattered", "encoder", "unlabelled", "none"}
     scale = "confidence"
     weighted = True
 
@@ -73,7 +73,7 @@ class Seeded(Model):
     def other_topic_shares(self, features: Features) -> Array:
         if isinstance(self.method_, Thesaurus):
             return np.empty((len(features), 0))
-        return self.method_.rival_shares(self.vectors_.transform(features))
+        return self.method_.rival_shares(features, self.vectors_.transform(features))
 
     def diagnostics(self, training: Training, held_out: Training | None) -> list[Table]:
         named = zip(training.label_names, self.suggested_, strict=True)

@@ -22,6 +22,9 @@ _CLUSTERED = 20_000
 _SAMPLE_ENTRIES = 500_000
 """Of the vectors in a sample. Fitting on more takes longer, and finds the same topics."""
 _SHORTEST = 0.01
+_MEANING_SHARE, _MEANING_SHARE_IF_LONG = 0.6, 0.25
+"""Of the embedding's squared length. In a long text the words say more than the encoder."""
+_MEANING_DIMENSIONS = 100
 
 
 class Points:
@@ -35,6 +38,21 @@ class Points:
         self.scatter = (embedded.T @ embedded).astype(np.float64)
 
 
+class Meanings:
+    """An encoder's vectors on their principal axes, at their share of the embedding's length."""
+
+    def __init__(self, vectors: Array, short: bool) -> None:
+        self.share = _MEANING_SHARE if short else _MEANING_SHARE_IF_LONG
+        self.centre = vectors.mean(axis=0)
+        self._offsets = vectors - self.centre
+        axes = np.linalg.eigh(self._offsets.T @ self._offsets)[1][:, ::-1][:, :_MEANING_DIMENSIONS]
+        length = max(np.median(np.linalg.norm(self._offsets @ axes, axis=1)), _SHORTEST)
+        self.axes = (axes * np.sqrt(self.share) / length).astype(np.float32)
+
+    def placed(self, most_dimensions: int) -> Array:
+        return self._offsets @ self.axes[:, :most_dimensions]
+
+
 class Space:
     """The documents' vectors, and their embedding for some number of topics."""
 
@@ -42,6 +60,9 @@ class Space:
         self._seed = training.seed
         self.vectors = Vectors().fit(training)
         self.x = self.vectors.transform(training.features)
+        self.meanings = None
+        if (encoded := training.features.added.get("encoder")) is not None:
+            self.meanings = Meanings(encoded, self.vectors.short)
         self._embedding: Embedding | None = None
 
     def embedding(self, topics: int) -> "Embedding":
@@ -49,21 +70,28 @@ class Space:
         dimensions = min(_DIMENSIONS, max(documents // _DOCUMENTS_PER_DIMENSION, topics))
         shape = dimensions, max(_FEWEST_CLUSTERS, topics)
         if not self._embedding or self._embedding.shape != shape:
-            self._embedding = Embedding(self.x, shape, self._seed)
+            self._embedding = Embedding(self.x, self.meanings, shape, self._seed)
         return self._embedding
 
 
 class Embedding:
-    """The documents by LSA, centred and at length 1, and many clusterings of them."""
+    """The documents by LSA and any encoder, centred and at length 1, and many clusterings of them."""
 
-    def __init__(self, x: Sparse, shape: tuple[int, int], seed: int) -> None:
+    def __init__(
+        self, x: Sparse, meanings: Meanings | None, shape: tuple[int, int], seed: int
+    ) -> None:
         """`shape` is its dimensions, and its coarsest clusterings' number of clusters."""
         self.shape, self._seed = shape, seed
         self._basis = singular_vectors(x, shape[0], seed)
         projected = product(x, self._basis)
         self._mean = unit(projected).mean(axis=0)
         centred = unit(projected) - self._mean
-        self.points = Points(np.arange(x.shape[0]), x, unit(centred))
+        embedded, self._meanings = unit(centred), meanings
+        self._length = 1.0
+        if meanings:
+            self._length = float(np.sqrt(1 - meanings.share))
+            embedded = np.hstack([self._length * embedded, meanings.placed(shape[0])])
+        self.points = Points(np.arange(x.shape[0]), x, embedded)
         self._lengths = [
             max(np.median(np.linalg.norm(rows, axis=1)), _SHORTEST) for rows in (projected, centred)
         ]
@@ -86,11 +114,16 @@ class Embedding:
     def linear(self, directions: Array, offsets: Array) -> tuple[Array, Array]:
         """Weights and intercepts on the vectors, for some on the embedding.
 
-        With the two normalisations at their typical values, the embedding is linear too.
+        Any for the encoder's vectors come last. With the two normalisations at their typical values, the embedding is linear too.
         """
         projected, centred = self._lengths
-        weights = self._basis @ directions / (projected * centred)
-        return weights, offsets - self._mean @ directions / centred
+        own, others = np.split(directions, [self._basis.shape[1]])
+        weights = self._length * self._basis @ own / (projected * centred)
+        intercepts = offsets - self._length * self._mean @ own / centred
+        if not (meanings := self._meanings):
+            return weights, intercepts
+        on_vectors = meanings.axes[:, : len(others)] @ others
+        return np.vstack([weights, on_vectors]), intercepts - meanings.centre @ on_vectors
 
     @cached_property
     def samples(self) -> list[Points]:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from textmine import Array, Component, Features, Sparse, Training
-from textmine.toolkit import document_counts, product, row_sizes, softmax
+from textmine.toolkit import dense_product, document_counts, product, row_sizes, softmax
 
 from .keywords import damped
+from .likeness import Likeness
 from .loose import LooseMatches
 from .rivals import Mixture, fit_alone, fit_with_rivals, with_none
 from .space import Embedding, Space
@@ -54,6 +55,7 @@ class Topics(Component):
     anchors_: Sparse
     """Keywords by labels: a match's weight, higher for a keyword that is rare."""
     loose_: LooseMatches | None
+    likeness_: Likeness | None
     trust_: float
     """How much keyword matches count beside the learned topics."""
     vetoes_: bool
@@ -65,7 +67,9 @@ class Topics(Component):
     unproven_: Array
     """The thin ones whose topic is another subject. They are given only where a keyword occurs."""
     weights_: Array
-    """Columns of the vectors by the learned topics. Then, if there are rivals: the same topics as
+    """Columns of the vectors, and then of any encoder, by the learned topics.
+
+    Then, if there are rivals: the same topics as
     they are beside those, and the rivals."""
     intercepts_: Array
     vetoing_: VetoingTopics | None
@@ -74,10 +78,12 @@ class Topics(Component):
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
         state |= {"vetoing_": VetoingTopics(), "thin_": _NO_LABELS, "unproven_": _NO_LABELS}
+        state["likeness_"] = None
 
     def fit(self, training: Training, space: Space) -> Array:
         """Returns each document's probability of each label, then of each rival."""
         self._weigh_keywords(training)
+        self.likeness_ = Likeness.of(training, space.vectors.short)
         hits, labels = self._hits(training.features), training.labels.toarray()
         self.learned_ = learned = np.flatnonzero(hits.any(axis=0) | labels.any(axis=0))
         self.vetoes_, self.vetoing_ = bool(self.off_topic and hits.any()), None
@@ -128,7 +134,7 @@ class Topics(Component):
         """Documents by labels and none."""
         hits, concepts = self._hits(features), len(self.learned_)
         anchors = self.trust_ * np.log1p(hits)
-        evidence = product(x, self.weights_)
+        evidence = _evidence(features, x, self.weights_)
         logits = evidence + self.intercepts_
         alone, rivalled = logits[:, :concepts], logits[:, concepts:]
         scores = self._labels(alone, anchors)
@@ -152,9 +158,9 @@ class Topics(Component):
             none = np.maximum(none, self._against_unproven(scores, hits))
         return _confidence(np.c_[scores, none])
 
-    def rival_shares(self, x: Sparse) -> Array:
+    def rival_shares(self, features: Features, x: Sparse) -> Array:
         rivals = slice(0, 0) if self.vetoing_ else slice(2 * len(self.learned_), None)
-        return softmax(product(x, self.weights_[:, rivals]) + self.intercepts_[rivals])
+        return softmax(_evidence(features, x, self.weights_[:, rivals]) + self.intercepts_[rivals])
 
     def _against_unproven(self, scores: Array, hits: Array) -> Array:
         """The least logit of none. Where such a concept is best, only its keywords speak for it."""
@@ -186,6 +192,8 @@ class Topics(Component):
     def _seeds(self, training: Training, hits: Array, labels: Array) -> Seeds:
         hits = hits[:, self.learned_]
         present = (training.features.keywords @ training.keyword_labels).toarray()[:, self.learned_]
+        if self.likeness_:
+            present = present + self.likeness_.matches(training.features)[:, self.learned_]
         given = np.c_[labels[:, self.learned_], training.none]
         return Seeds(
             hits=hits,
@@ -197,7 +205,15 @@ class Topics(Component):
 
     def _hits(self, features: Features) -> Array:
         hits = damped(features.keywords) @ self.anchors_
-        return (hits + self.loose_.score(features) if self.loose_ else hits).toarray()
+        hits = (hits + self.loose_.score(features) if self.loose_ else hits).toarray()
+        return hits + self.likeness_.matches(features) if self.likeness_ else hits
+
+
+def _evidence(features: Features, x: Sparse, weights: Array) -> Array:
+    evidence = product(x, weights[: x.shape[1]])
+    if len(weights) > x.shape[1]:
+        evidence += dense_product(features.added["encoder"], weights[x.shape[1] :])
+    return evidence
 
 
 def _linear(embedding: Embedding, mixture: Mixture, concepts: int) -> tuple[Array, Array, Array]:
@@ -206,7 +222,8 @@ def _linear(embedding: Embedding, mixture: Mixture, concepts: int) -> tuple[Arra
     rivals = concepts + np.argsort(-shares[:, concepts:].sum(axis=0), kind="stable")
     order = np.append(np.arange(concepts), rivals)
     weights, intercepts = embedding.linear(directions, offsets)
-    return (words + weights)[:, order], intercepts[order], shares[:, order]
+    weights[: len(words)] += words
+    return weights[:, order], intercepts[order], shares[:, order]
 
 
 def _confidence(logits: Array) -> Array:

@@ -54,6 +54,8 @@ def concepts(triples: Triples) -> list[Concept]:
             keywords=_texts(triples, node, f"{TEXTMINE}keyword"),
             excludes=_texts(triples, node, f"{TEXTMINE}exclude"),
             definitions=_firsts(_texts(triples, node, *_DEFINITIONS)),
+            examples=_texts(triples, node, f"{SKOS}example"),
+            aspect="true" in map(str, _values(triples, node, f"{TEXTMINE}aspect")),
             parents=parents[node],
             related=related[node],
             schemes=schemes[node],

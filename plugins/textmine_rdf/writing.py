@@ -35,6 +35,9 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
         texts += [(SKOS.altLabel, text) for text in labels[k] if text != taxonomy.names[k]]
         texts += [(URIRef(f"{TEXTMINE}keyword"), text) for text in keywords[k]]
         texts += [(URIRef(f"{TEXTMINE}exclude"), text) for text in excludes[k]]
+        texts += [(SKOS.example, text) for text in taxonomy.examples.get(k, ())]
+        if taxonomy.aspects:
+            graph.add((node, URIRef(f"{TEXTMINE}aspect"), Literal(True)))
         for predicate, text in texts:
             if text:
                 graph.add((node, predicate, Literal(text, lang=taxonomy.language or None)))

@@ -36,7 +36,7 @@ class Sheet(OntologyLoader):
                 names={"": row.label},
                 keywords={"": []},
                 excludes={"": []},
-                definitions={"": row.definition},
+                examples={"": []},
             )
             concept = concepts.setdefault(row.id or label_key(row.label), new)
             if label_key(concept.names[""]) != label_key(row.label):
@@ -46,6 +46,8 @@ class Sheet(OntologyLoader):
                 )
             concept.keywords[""] += _keywords(row.keywords, row.place)
             concept.excludes[""] += _keywords(row.exclude, row.place)
+            concept.definitions[""] = concept.definitions.get("") or row.definition
+            concept.examples[""] += [text for cell in row.examples for text in _sentences(cell)]
             children.append((concept, row))
         _link_parents(concepts, children)
         return list(concepts.values())
@@ -67,6 +69,7 @@ class Sheet(OntologyLoader):
                 "exclude": _cell(excludes[k]),
                 "notation": taxonomy.notations[k],
                 "definition": taxonomy.definitions[k],
+                "examples": "\n".join(taxonomy.examples.get(k, ())),
             }
             for k, name in enumerate(taxonomy.names)
         ]
@@ -138,6 +141,11 @@ def _items(cell: str) -> list[str]:
     separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
     parts = re.findall(f"(?:{_WHOLE}|[^{separators}])+", cell)
     return list(filter(None, map(str.strip, parts)))
+
+
+def _sentences(cell: str) -> list[str]:
+    """One on each line or, in a cell of one line, between semicolons. Commas divide nothing."""
+    return list(filter(None, map(str.strip, re.split("\n" if "\n" in cell else "[;；|]", cell))))
 
 
 def _cell(items: list[str]) -> str:

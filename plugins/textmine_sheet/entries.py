@@ -24,12 +24,13 @@ _HEADINGS = {
     "macrocategoria, 上级, 上級, 父类, 父類, 父级, 上位词, 上级类别",
     "exclude": "exclude, excludes, exclusions, escludi, esclusioni, da escludere, parole escluse, "
     "parole da escludere, 排除, 排除词, 排除詞",
-    "definition": "definition, definizione, 定义, 定義",
+    "definition": "definition, description, definizione, descrizione, 定义, 定義, 描述, 说明",
+    "examples": "examples, example, esempi, esempio, 示例, 例句, 例子",
     "notation": "notation, notazione",
 }
 """Where two columns could have a meaning, the earlier name has it."""
 _NAMES = {meaning: names.split(", ") for meaning, names in _HEADINGS.items()}
-_LISTS = "keywords", "exclude"
+_LISTS = "keywords", "exclude", "examples"
 """These may take several columns, with numbers or remarks after their names or with no name."""
 _ENDING = re.compile(r"[\s#.]*\d+$|\s*[(（].*[)）]$|\s*[:：]$")
 _UNNAMED = re.compile(r"column \d+")
@@ -47,7 +48,8 @@ class Entry(NamedTuple):
     notation: str
     keywords: list[str]
     exclude: list[str]
-    """Those two by cell."""
+    examples: list[str]
+    """Those three by cell."""
 
 
 def entries(path: Path, language: str, account: Account) -> Iterator[Entry]:
@@ -67,7 +69,7 @@ def entries(path: Path, language: str, account: Account) -> Iterator[Entry]:
         own["label"] = " ".join((own["label"] or own["id"]).split())
         if not own["label"]:
             raise TextmineError(f"{place}: the label is empty. Fill it in, or remove the row.")
-        yield Entry(place, keywords=values["keywords"], exclude=values["exclude"], **own)
+        yield Entry(place, **own, **{meaning: values[meaning] for meaning in _LISTS})
     for name in unused:
         account.leave_out(Omission.COLUMN, name)
 

@@ -1,6 +1,6 @@
 """textmine's accuracy on the test files, with default settings, as a table.
 
-    python tests/benchmarks/accuracy.py DATA [--only WORD]
+    python tests/benchmarks/accuracy.py DATA [--only WORD] [--encoder default]
 
 Besides `corpora/`, DATA holds `keywords/NAME.csv` and `vocabularies/`.
 """
@@ -48,7 +48,8 @@ SUBJECTS = ["Italia", "Trump", "Milano", "Roma", "Meloni", "Usa", "Ue", "Sanremo
 
 
 class Corpus:
-    def __init__(self, data, name, scratch):
+    def __init__(self, data, name, scratch, encoder=None):
+        self.encoder = encoder
         self.train, self.test = (
             data / "corpora" / f"{name}.{part}.jsonl.gz" for part in ("train", "test")
         )
@@ -58,11 +59,23 @@ class Corpus:
         """The test figures of a recipe that has the training file as `part`."""
         data = {part: file or self.train, "test": self.test}
         recipe = {"data": data, "tokenizer": self.tokenizer, "metrics": list(metrics), **recipe}
+        if recipe.get("model", "auto") == "auto":
+            recipe["encoder"] = self.encoder
         return Experiment(load_project(recipe)).results.runs[0].metrics
 
     def trained(self, part="train", file=None, **recipe):
         data = {part: file or self.train}
-        return textmine.train({"data": data, "tokenizer": self.tokenizer, **recipe})
+        common = {"data": data, "tokenizer": self.tokenizer, "encoder": self.encoder}
+        return textmine.train(common | recipe)
+
+    def tone(self):
+        """With no labels. Where the corpus has no neutral texts, that answer is passed over."""
+        recipe = {"ontology": "tone", "encoder": self.encoder, "tokenizer": self.tokenizer}
+        rows = read(self.test)
+        found = textmine.train(recipe).predict([row["text"] for row in rows], top=3)
+        known = {row["labels"][0] for row in rows}
+        given = ([label for label in p["labels"] if label in known][:1] for p in found)
+        return {"accuracy": mean(a == row["labels"] for a, row in zip(given, rows, strict=True))}
 
     def answers(self, pipeline, **options):
         """For each test document: the label given or "", its score, and the right label."""
@@ -166,10 +179,7 @@ class Corpus:
         pool = [Document("", row["text"], (), {}) for row in read(self.train)]
         labelled = list(range(first, first + 20))
         while len(labelled) < 80:
-            data = {"train": self.labelling(labelled)}
-            labelled += choose(
-                textmine.train({"data": data, "tokenizer": self.tokenizer}), pool, 20
-            )
+            labelled += choose(self.trained(file=self.labelling(labelled)), pool, 20)
         return self.accuracy(self.trained(file=self.labelling(labelled)))
 
     def labelling(self, kept, concepts=None):
@@ -191,7 +201,7 @@ def means(figures):
     return {name: mean(each[name] for each in figures) for name in figures[0]}
 
 
-def cases(data):
+def cases(data, encoder):
     """The setting, the corpus, and a function that measures a `Corpus`."""
 
     def measure(**options):
@@ -223,6 +233,8 @@ def cases(data):
         yield "`auto`, calibration", name, measure(metrics=["calibration-error"])
     for name in ONE_LABEL + SHORT:
         yield "`auto`, all labels", name, Corpus.all_labels
+    for name in SHORT[1:] if encoder else ():
+        yield "`ontology: tone`", name, Corpus.tone
     requests = [row["text"] for row in read(data / "corpora/clinc150.outside.jsonl.gz")]
     yield "`auto`, outside requests", "clinc150", partial(Corpus.unrelated, texts=requests)
     news = read(data / "corpora/it-news.test.jsonl.gz")
@@ -249,13 +261,14 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", default="", help="only the rows that mention this")
+    parser.add_argument("--only", default="", help="only the rows that this pattern finds")
+    parser.add_argument("--encoder", help="for `auto` to use")
     arguments = parser.parse_args()
     print("| Setting | Corpus | Figures |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for setting, name, function in cases(arguments.data):
-            if arguments.only in f"{setting} {name}":
-                figures = function(Corpus(arguments.data, name, Path(scratch)))
+        for setting, name, function in cases(arguments.data, arguments.encoder):
+            if re.search(arguments.only, f"{setting} {name}"):
+                figures = function(Corpus(arguments.data, name, Path(scratch), arguments.encoder))
                 print(
                     f"| {setting} | {name} | "
                     f"{', '.join(f'{k} {v:.3f}' for k, v in figures.items())} |",

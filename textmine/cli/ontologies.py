@@ -20,6 +20,7 @@ def concepts(taxonomy: Taxonomy) -> list[dict[str, Any]]:
             "exclude": excludes[k],
             "notation": taxonomy.notations[k],
             "definition": taxonomy.definitions[k],
+            "examples": taxonomy.examples.get(k, []),
         }
         for k in range(len(taxonomy))
     ]

@@ -108,3 +108,11 @@ def k_means(points: Array, centres: Array, steps: int = 10) -> tuple[Array, Arra
         sizes = members.sum(axis=0)[:, None]
         centres = np.where(sizes > 0, members.T @ points / np.maximum(sizes, 1), centres)
     return nearest, centres
+
+
+def dense_product(x: Array, other: Array) -> Array:
+    """`x @ other`, in which no row's rounding depends on the others, as it does with BLAS."""
+    count, width = x.shape
+    columns = np.tile(np.arange(width, dtype=np.int32), count)
+    bounds = np.arange(count + 1) * width
+    return product(sparse(x.astype(np.float32).ravel(), columns, bounds, width), other)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -25,6 +25,22 @@ class UnreadableDocument(TextmineError):
     """A featurizer refused what a document holds."""
 
 
+class Blanked(NamedTuple):
+    """How an explanation made its documents from one text."""
+
+    text: str
+    gaps: Sequence[Sequence[tuple[int, int]]]
+    """For each document, the spans that it lacks."""
+
+
+@runtime_checkable
+class Embeds(Protocol):
+    """The capability of a featurizer that can place any text, such as a concept's definition."""
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        """A vector of length 1 for each."""
+
+
 @dataclass(frozen=True)
 class Documents:
     """A batch, as featurizers see it."""
@@ -35,6 +51,8 @@ class Documents:
     tokens: Tokens
     columns: Mapping[str, list[str]]
     """The cells of each column that a featurizer asked for, as text. An empty cell is ""."""
+    blanked: Blanked | None = None
+    """In an explanation. A slow featurizer may read the one text in place of all its copies."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -138,7 +156,7 @@ class Featurizer(Component):
         block = self.transform(extracted)
         try:
             block = csr_array(block) if issparse(block) else np.asarray(block)
-            block = block.astype(np.float32).reshape(block.shape[0], -1)
+            block = block.astype(np.float32).reshape(block.shape[0], -1 if block.size or issparse(block) else 0)
         except (TypeError, ValueError) as error:
             raise TextmineError(
                 f"The featurizer {self.name} must give equally long rows of numbers ({error})."

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from ..features.embedding import unit
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,21 @@ if TYPE_CHECKING:
     from ..taxonomy.taxonomy import Taxonomy
 
 Derived = TypeVar("Derived")
+
+
+class Descriptions(NamedTuple):
+    """The texts that describe the concepts, as the recipe's encoder places them."""
+
+    vectors: Array
+    labels: Sparse
+    """Those texts by labels."""
+    usual: Array
+    """The mean vector of some texts on all kinds of subjects."""
+
+    def directions(self, centre: Array) -> Array:
+        """Dimensions by labels: where each one's descriptions lie, seen from `centre`."""
+        sums = self.labels.T @ unit(self.vectors - centre)
+        return np.ascontiguousarray(unit(sums.astype(np.float32)).T)
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,8 @@ class Training:
     """Keywords by terms: the words of each keyword that is not quoted, wild or a query."""
     typed_keywords: Array | None = None
     """Which keywords were written to be searched for, as a thesaurus's labels were not."""
+    descriptions: Descriptions | None = None
+    """With an ontology and an encoder."""
     digests: Array | None = None
     """Equal for documents whose text is the same, or nearly."""
     spell: Callable[[str], str] = str
@@ -149,8 +167,12 @@ class Training:
             return hstack([matrix, csr_array(column[:, None], dtype=matrix.dtype)], format="csr")
 
         keywords = self.keyword_labels
+        if described := self.descriptions:
+            labels = widened(described.labels, np.zeros(len(described.vectors)))
+            described = described._replace(labels=labels)
         return replace(
             self,
+            descriptions=described,
             labels=widened(self.labels, self.none),
             label_ids=[*self.label_ids, NONE],
             keyword_labels=None
@@ -165,8 +187,10 @@ class Training:
         def moved(matrix: Sparse) -> Sparse:
             return None if matrix is None else (matrix @ mapping).sign().sorted_indices()
 
+        described = self.descriptions
         return replace(
             self,
+            descriptions=described and described._replace(labels=moved(described.labels)),
             labels=moved(self.labels),
             keyword_labels=moved(self.keyword_labels),
             label_ids=label_ids,

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NotRequired
 
@@ -14,7 +15,7 @@ from ..base.arrays import Array
 from ..corpus.documents import Batch, batched
 from ..corpus.markup import html_text, origins
 from ..corpus.rows import Row
-from ..features.featurizer import Documents, UnreadableDocument
+from ..features.featurizer import Blanked, Documents, UnreadableDocument
 from ..keywords.focus import Span, joined
 from ..models.contracts import Mixtures
 from ..models.scales import Scale
@@ -50,12 +51,13 @@ def explain(
     text = joined(text, passages)
     document = scorer.read(Batch.of_texts([text], columns), whole=True)
 
-    def scores(texts: list[str], cells: Row = columns) -> Array:
-        return scorer.scores(scorer.features(scorer.read(Batch.of_texts(texts, cells), whole=True)))
+    def scores(gaps: list[list[Span]], cells: Row = columns) -> Array:
+        texts = [_blanked(text, spans) for spans in gaps]
+        variants = scorer.read(Batch.of_texts(texts, cells), whole=True)
+        return scorer.scores(scorer.features(replace(variants, blanked=Blanked(text, gaps))))
 
     tried = _word_spans(scorer, document)[: max(_MOST_CHARACTERS // (len(text) + 1), _LEAST_WORDS)]
-    variants = (_blanked(text, spans) for spans in [[], *tried])
-    scored = list(map(scores, batched(variants, len)))
+    scored = list(map(scores, batched([[], *tried], lambda _: len(text))))
     reasons = [
         Reason(word=text[slice(*spans[0])], weight=0, spans=list(_in_original(spans, passages)))
         for spans in tried
@@ -63,7 +65,7 @@ def explain(
     cells = {name: cell for name, (cell,) in document.columns.items()}
     for name in filter(cells.get, cells):
         with suppress(UnreadableDocument):  # A featurizer may insist on a value.
-            scored.append(scores([text], cells | {name: ""}))
+            scored.append(scores([[]], cells | {name: ""}))
             reasons.append(Reason(word=f"{name}: {cells[name]}", weight=0, spans=[], column=name))
 
     multilabel = scorer.decision_.multilabel_

@@ -200,6 +200,7 @@ def _beyond_data(language: str | None, labelled: bool, registry: Registry) -> It
         yield "# No labels were found, so it learns from keywords. Put your own sheet in place of"
         yield "# this model-written one, with the columns label and keywords."
         yield f"ontology: {{path: news, depth: 1, language: {bundled}}}"
+    yield "# encoder: default   # Better with few labels; needs the extra and a 480 MB download"
     yield "# decision: {min_precision: 0.95}   # Answer only where it is this sure"
     yield "# compare: [svm, llda, dcm]   # Other models to measure beside the default"
 

@@ -21,10 +21,12 @@ def json_schema(registry: Registry) -> dict[str, Any]:
         kind: {"anyOf": [form for cls in registry.components(kind) for form in _forms(cls)]}
         for kind in HOOKS
     }
+    recipe = _mapping(Recipe)
+    recipe["properties"]["encoder"]["anyOf"] = [{"type": ["string", "boolean", "object", "null"]}]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "textmine recipe",
-        **_mapping(Recipe),
+        **recipe,
         "definitions": kinds,
     }
 

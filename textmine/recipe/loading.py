@@ -100,7 +100,12 @@ def _complete(project: Project) -> None:
         raise project.error(
             ("data",), "name labelled documents with `train`, or give an `ontology`."
         )
-    default = "auto" if data.train or data.unlabelled else "keywords"
+    if encoder := recipe.encoder:
+        folder = project.written.path(("encoder",), vars(encoder)["model"])
+        if os.path.isdir(folder) and vars(encoder)["model"] != "default":
+            vars(encoder)["model"] = str(folder)
+    without_documents = "meaning" if recipe.encoder else "keywords"
+    default = "auto" if data.train or data.unlabelled else without_documents
     recipe.model = recipe.model or project.build("model", default)
     pairs = recipe.pairs
     for place, pair in enumerate(pairs):
@@ -135,6 +140,8 @@ def _check_needs(project: Project, model: Model, key: Key) -> None:
         lacking = "labelled documents. Name them with `train` under `data`"
     elif "ontology" in model.needs and not recipe.ontology:
         lacking = "concepts. Name them with `ontology`"
+    elif "encoder" in model.needs and "terms" not in model.needs and not recipe.encoder:
+        lacking = "an encoder. Add `encoder: default`"
     elif "terms" in model.needs and not (data.train or data.unlabelled):
         lacking = "text. Name it with `unlabelled` under `data`"
     else:
@@ -149,14 +156,16 @@ def _check_needs(project: Project, model: Model, key: Key) -> None:
 
 def _check_features(project: Project) -> None:
     recipe, data = project.recipe, project.recipe.data
-    key = ("features",) if recipe.features else ("data", "features")
+    key: Key = ("features",) if recipe.features else ("data", "features")
+    if not (recipe.features or data.features):
+        key = ("encoder",)
     names = Counter(featurizer.name for featurizer in recipe.featurizers)
     if twice := [name for name, count in names.items() if count > 1]:
         raise project.error(key, f"the featurizer {twice[0]} is given twice. Keep one.")
     if not _reads_features(recipe.model, recipe):
         raise project.error(
             key,
-            f"{recipe.model.name} learns from the text alone. Remove this, or choose a model "
+            f"{recipe.model.name} learns from the words alone. Remove this, or choose a model "
             "that reads features, such as auto or svm.",
         )
     reserved = {column_key(data.labels): "the labels", column_key(data.id): "the ids"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from ..models.contracts import Classifier, Metric, Model
 from ..models.pair import Pair
 from ..taxonomy.ontology import Ontology
 from ..text.tokenizer import Tokenizer
+
+_SWITCHES = {"true": "default", "yes": "default", "false": "", "no": "", "none": ""}
 
 
 class Data(Columns):
@@ -56,6 +59,9 @@ class Recipe(Options):
     )
     vocabulary: Vocabulary = option({}, "Which terms are kept.")
     features: list[Featurizer] = option([], "Featurizers whose blocks the model learns from too.")
+    encoder: Featurizer = option(
+        None, "A pretrained sentence encoder: `default`, a name on the hub, or a folder."
+    )
     model: Model = option(None, "What learns; by default `auto`, or without documents `keywords`.")
     classifier: Classifier = option(
         None, "The rule that scores labels; by default the model's own."
@@ -70,6 +76,16 @@ class Recipe(Options):
     seed: int = option(0, "The source of every random choice.", ge=0, lt=2**32)
     plugins: list[Path] = option([], "Local plugin files.")
 
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        """`encoder` names a model, or has the options of the featurizer."""
+        if not isinstance(value, Mapping) or (encoder := value.get("encoder")) is None:
+            return value
+        if not isinstance(encoder, Mapping):
+            name = _SWITCHES.get(str(encoder).lower(), str(encoder))
+            encoder = name and {"model": name}
+        return {**value, "encoder": {"name": "encoder", **encoder} if encoder != "" else None}
+
     @property
     def pairs(self) -> list[Pair]:
         """Its own model and classifier, then those to compare."""
@@ -77,8 +93,8 @@ class Recipe(Options):
 
     @property
     def featurizers(self) -> list[Featurizer]:
-        """Those of `features`, and the one that `data.features` is short for."""
+        """Those of `features`, and those that `data.features` and `encoder` are short for."""
         listed = [featurizer for featurizer in self.features if featurizer.name != "terms"]
         if self.data.features:
             listed.append(OtherColumns(columns=self.data.features))
-        return listed
+        return [*listed, self.encoder] if self.encoder else listed

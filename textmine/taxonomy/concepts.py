@@ -32,6 +32,10 @@ class Concept:
     successor: str = ""
     synonyms: dict[str, list[str]] = field(default_factory=dict)
     """A thesaurus's other labels. Unlike keywords, they are never queries or names."""
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    """Texts that have it."""
+    aspect: bool = False
+    """It is no subject but a way of speaking, such as a tone, of which every text has one."""
 
 
 class OntologyLoader(Component):

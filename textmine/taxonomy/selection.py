@@ -35,7 +35,9 @@ def select(
         parents=[[place[p] for p in parents[i] if p in place] for i in ids],
         related=[sorted({place[r] for r in live[i].related if r in place}) for i in ids],
         notations=[live[i].notation for i in ids],
-        definitions=[next(iter(in_language(live[i].definitions, language)), "") for i in ids],
+        definitions=[_best(live[i].definitions, language) for i in ids],
+        examples={k: _examples(live[i]) for k, i in enumerate(ids) if _examples(live[i])},
+        aspects=all(live[i].aspect for i in ids),
         language=language,
     )
     homes = _homes(level, parents, place)
@@ -200,6 +202,14 @@ def _all(texts: Mapping[str, list[str]], language: str) -> list[str]:
 
 
 def _name(concept: Concept, language: str) -> str:
-    names = concept.names
-    preferred = [*in_language(names, language), *in_language(names, "en"), *sorted(names.values())]
-    return preferred[0] if preferred else concept.id
+    return _best(concept.names, language) or concept.id
+
+
+def _best(texts: Mapping[str, str], language: str) -> str:
+    """In the language, or else in English, or else in any."""
+    preferred = [*in_language(texts, language), *in_language(texts, "en"), *sorted(texts.values())]
+    return preferred[0] if preferred else ""
+
+
+def _examples(concept: Concept) -> list[str]:
+    return sorted({text for some in concept.examples.values() for text in some})

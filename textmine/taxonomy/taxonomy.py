@@ -50,6 +50,10 @@ class Taxonomy:
     """The keys of the labels that stand for a retired concept with no successor."""
     translations: dict[str, dict[str, str]] = field(default_factory=dict)
     """By id, the names of each concept that has any with a language tag."""
+    examples: dict[int, list[str]] = field(default_factory=dict)
+    """By concept, in every language, since an encoder may read them all."""
+    aspects: bool = False
+    """Whether all its concepts are such as `Concept.aspect` describes."""
 
     def __len__(self) -> int:
         return len(self.ids)

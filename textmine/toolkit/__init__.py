@@ -3,7 +3,7 @@
 from ..base import limits
 from ..base.arrays import document_counts, indicator, row_sizes, softmax, sparse, with_data
 from ..base.errors import choices
-from ..base.parallel import map_ordered
+from ..base.parallel import map_ordered, workers
 from ..corpus import likeness
 from ..corpus.account import Account, Omission, short_name
 from ..corpus.cells import restored
@@ -23,7 +23,14 @@ from ..corpus.tables import Table
 from ..corpus.writers import write_rows
 from ..decision.evidence import best_columns, evidence
 from ..decision.logistic import Logistic
-from ..features.embedding import k_means, product, side_by_side, singular_vectors, unit
+from ..features.embedding import (
+    dense_product,
+    k_means,
+    product,
+    side_by_side,
+    singular_vectors,
+    unit,
+)
 from ..keywords.syntax import parse as parse_keyword
 from ..models.scales import confidence
 from ..recipe.sheets import read_rows
@@ -64,6 +71,7 @@ __all__ = [
     "column_key",
     "confidence",
     "decode",
+    "dense_product",
     "document_counts",
     "encode",
     "evidence",
@@ -96,5 +104,6 @@ __all__ = [
     "sparse",
     "unit",
     "with_data",
+    "workers",
     "write_rows",
 ]

@@ -88,6 +88,8 @@ class DatasetReader:
     def __init__(self, project: Project, needs: Set[str], keep: bool = False) -> None:
         self._project, self._needs, self._keep = project, needs, keep
         self._taxonomy = project.taxonomy()
+        if self._taxonomy and self._taxonomy.aspects:
+            _suit_aspects(project)
         project.recipe.tokenizer.prepare()
         self._featurizers = project.featurizers(needs)
         for featurizer in self._featurizers.members_.values():
@@ -158,3 +160,16 @@ class DatasetReader:
         check_labels(project, corpus, labels, taxonomy, self._needs)
         notes = [*project.notes, *remarks(corpus, labels, taxonomy, self._needs)]
         return Dataset(corpus, taxonomy, labels, keywords, featurizers, spellings, barred, notes)
+
+
+def _suit_aspects(project: Project) -> None:
+    """Words alone would sort the texts by subject, and every text has such a concept."""
+    recipe = project.recipe
+    if not (recipe.encoder or recipe.data.train or "model" in recipe.given):
+        raise project.error(
+            ("ontology",),
+            "these concepts, such as tones, are told by meaning and not by keywords. Add "
+            '`encoder: default`, which needs pip install ".[encoder]", or labelled documents.',
+        )
+    if "none" not in recipe.decision.given:
+        recipe.decision.none = False

@@ -7,6 +7,7 @@ each cluster offers an uncertain document near its centre.
 
 from __future__ import annotations
 
+from ..features.blocks import Features
 import heapq
 import random
 
@@ -59,21 +60,23 @@ def choose(pipeline: Pipeline, pool: list[Document], count: int) -> list[int]:
     """The places of at most `count` distinct texts that the model has no label for, best first."""
     counter, shelf = TermCounter(), Shelf()
 
-    def read(batch: list[Document]) -> tuple[Sparse, Array, Array]:
+    def read(batch: list[Document]) -> tuple[Sparse, Array, Array, Array]:
         documents = pipeline.read(Batch.of(batch))
-        tokens = documents.tokens
+        tokens, features = documents.tokens, pipeline.features(documents)
         return (
             counter.count(tokens),
-            _doubt(pipeline, documents),
+            _doubt(pipeline, features),
             digests(tokens.codes, tokens.offsets),
+            features.added.get("encoder", np.empty((len(batch), 0), np.float32)),
         )
 
-    filled, doubts, hashes = [], [], []
-    for counts, doubt, digest in map_ordered(read, batched(pool, lambda d: len(d.text))):
+    filled, doubts, hashes, encoded = [], [], [], []
+    for counts, doubt, digest, vectors in map_ordered(read, batched(pool, lambda d: len(d.text))):
         shelf.add(counts)
         filled.append(row_sizes(counts) > 0)
         doubts.append(doubt)
         hashes.append(digest)
+        encoded.append(vectors)
     distinct, rows = np.unique(np.concatenate(hashes), return_index=True)
     rows = np.sort(rows[~np.isin(distinct, pipeline.labelled_) & np.concatenate(filled)[rows]])
     if not len(rows):
@@ -88,12 +91,13 @@ def choose(pipeline: Pipeline, pool: list[Document], count: int) -> list[int]:
     x = shelf.select(rows, columns, len(terms)).load().terms
     seed = pipeline.recipe_["seed"] + len(pipeline.labelled_)
     with one_blas_thread():
-        picks = _spread(Tfidf().fit(x).transform(x), np.concatenate(doubts)[rows], count, seed)
+        points = _points(Tfidf().fit(x).transform(x), np.vstack(encoded)[rows], seed)
+        picks = _spread(points, np.concatenate(doubts)[rows], count, seed)
     return rows[picks].tolist()
 
 
-def _doubt(pipeline: Pipeline, documents: Documents) -> Array:
-    ranking = pipeline.rank(pipeline.features(documents), 2)
+def _doubt(pipeline: Pipeline, features: Features) -> Array:
+    ranking = pipeline.rank(features, 2)
     sure = np.pad(ranking.confidence, ((0, 0), (0, 1)))  # There may be only one label.
     if pipeline.decision_.multilabel_:
         return 1 - abs(2 * sure - 1).min(axis=1)
@@ -102,9 +106,16 @@ def _doubt(pipeline: Pipeline, documents: Documents) -> Array:
     return np.where(is_none, np.minimum(2 * sure[:, 0], 1), 1 - sure[:, 0] + sure[:, 1])
 
 
-def _spread(x: Sparse, doubt: Array, count: int, seed: int) -> Array:
-    points = unit(product(x, singular_vectors(x, _DIMENSIONS, seed)))
-    points = unit(points - points.mean(axis=0))
+def _points(x: Sparse, encoded: Array, seed: int) -> Array:
+    """By their words and, as much again, by any encoder's vectors."""
+    words = unit(product(x, singular_vectors(x, _DIMENSIONS, seed)))
+    points = unit(words - words.mean(axis=0))
+    if not encoded.size:
+        return points
+    return unit(np.hstack([points, unit(encoded - encoded.mean(axis=0))]))
+
+
+def _spread(points: Array, doubt: Array, count: int, seed: int) -> Array:
     # By rank, since the scores of an uncalibrated model may all be near 0 or 1.
     weights = ((doubt.argsort(kind="stable").argsort() + 1) / len(doubt)) ** 2
     draws = max(_DRAWS, _DRAWS_PER_CLUSTER * count)

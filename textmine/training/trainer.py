@@ -14,6 +14,7 @@ from ..base.arrays import Array, indicator, release_memory
 from ..base.options import identity
 from ..decision.rules import Decision, Ranking
 from ..features.blocks import Features
+from ..features.featurizer import Embeds
 from ..features.featurizers import Featurizers
 from ..models.outcome import NO_LABEL, Outcome
 from ..models.pair import Pair
@@ -22,6 +23,7 @@ from ..pipeline.pipeline import Pipeline
 from ..recipe.project import Project
 from ..taxonomy.taxonomy import Taxonomy
 from .dataset import Dataset
+from .descriptions import descriptions
 
 
 class Fit(NamedTuple):
@@ -142,6 +144,9 @@ class Trainer:
             none=labels.none[rows],
             weights=labels.weights[rows] / usual_weight,
         )
+        if taxonomy and isinstance(encoder := self.featurizers.members_.get("encoder"), Embeds):
+            described = descriptions(taxonomy, encoder, len(self.labels))
+            training = replace(training, descriptions=described)
         if not (keywords := self._keywords):
             return training
         concepts: list[list[int]] = [[] for _ in keywords.featurizer.keywords_]

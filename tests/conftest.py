@@ -21,3 +21,10 @@ def folder(tmp_path, monkeypatch):
     write_csv(tmp_path / "news.csv", [("text", "labels"), *NEWS])
     (tmp_path / "recipe.yaml").write_text("data: {train: news.csv}\ntokenizer: english\n")
     return tmp_path
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEXTMINE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

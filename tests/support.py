@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -16,7 +17,7 @@ import pytest
 from scipy.sparse import csr_array
 from typer.testing import CliRunner
 
-from textmine import Features, Training
+from textmine import Features, TextmineError, Training
 from textmine.cli.commands import app
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
@@ -171,3 +172,17 @@ def checked(recipe="recipe.yaml", *arguments):
     """The labels that `check` finds, with their numbers of documents, and its notes."""
     found = json.loads(cli("check", recipe, "--json", *arguments))
     return dict(found["reading"]["labels"]), " ".join(found["notes"])
+
+
+@cache
+def _encoder_problem():
+    try:
+        component("featurizer", "encoder").prepare(None)
+    except TextmineError as error:
+        return str(error)
+
+
+def need_encoder():
+    """Skip the test on a machine that cannot fetch the default encoder."""
+    if problem := _encoder_problem():
+        pytest.skip(problem)

@@ -1,6 +1,7 @@
 """Choosing and weighing models by their scores on held-out training documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,9 @@ from .panel import Opinions
 from .shortfalls import Shortfalls, knows_more
 from .stack import Stack
 
-_MEMBERS = [
-    "seeded",
-    {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25},
-    {"name": "svm", "encoder": False},
-    "dcm",
-    "meaning",
-]
+_RICH_SVM = {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25}
+_MEMBERS = ["seeded", _RICH_SVM, "svm", "dcm", _RICH_SVM | {"encoder": True}, "meaning"]
+"""Some go without the encoder, so that the blend can leave it out where it misleads."""
 
 
 class Auto(Model):
@@ -67,6 +64,8 @@ class Auto(Model):
         else:
             needs = [set(member.model.needs) for member in self.members]
         wanted_by_any = {"none"}.union(*needs) - {"labels", "ontology"}
+        if "encoder" in wanted_by_any:
+            wanted_by_any = wanted_by_any - {"encoder"} | {"any encoder"}
         return wanted_by_any | set.intersection(*needs)
 
     @property
@@ -83,7 +82,7 @@ class Auto(Model):
         members, scores = self._candidates(training)
         rows = training.folds.rows
         if not len(rows):
-            self.members_, self.combiner_ = [members[0].fitted(training)], None
+            self.members_, self.combiner_ = [_fitted(members[0], training)], None
             self._report.append(
                 [members[0].title, None, "used alone: too few labels to weigh others"]
             )
@@ -99,7 +98,7 @@ class Auto(Model):
             weights, combined = self.combiner_.fit(opinions, taught, rows)
         else:
             if informed:
-                first = members[0].fitted(training)
+                first = _fitted(members[0], training)
                 self.shortfalls_ = Shortfalls.found(first, scores[0], training)
             leader = 0 if informed or "labels" in members[0].model.needs else len(members) > 1
             self.combiner_ = Blend()
@@ -110,7 +109,7 @@ class Auto(Model):
         if self.shortfalls_:
             self._held_out = self.shortfalls_.apply(combined, members[0], scores[0])
         self.members_ = [
-            first if first and i == 0 else members[i].fitted(training)
+            first if first and i == 0 else _fitted(members[i], training)
             for i in np.flatnonzero(weights)
         ]
         for member, own, weight in zip(members, columns, weights / weights.sum(), strict=True):
@@ -179,7 +178,7 @@ class Auto(Model):
                 if not member.model.weighted and uneven:
                     raise TextmineError("it cannot use weights")
                 if len(training.folds.rows):
-                    scores.append(member.held_out_scores(training))
+                    scores.append(member.held_out_scores(_seen_by(member, training)))
                 members.append(member)
             except TextmineError as error:
                 self._report.append([member.title, None, f"left out: {error}"])
@@ -190,14 +189,26 @@ class Auto(Model):
 
 
 def _suited(members: list[Pair], training: Training) -> list[Pair]:
-    """Clusters of an archive are its subjects, so concepts that are none are led by meaning."""
-    by_meaning = [m for m in members if "encoder" in m.model.needs and "terms" not in m.model.needs]
-    others = [member for member in members if member not in by_meaning]
+    """Those that can work here. Concepts that are no subjects are led by meaning, not clusters."""
     if "encoder" not in training.features.added:
-        by_meaning = []
-    if training.taxonomy and training.taxonomy.aspects:
-        return [*by_meaning, *(m for m in others if "unlabelled" not in m.model.needs)]
-    return [member for member in members if member in (*by_meaning, *others)]
+        members = [member for member in members if "encoder" not in member.model.needs]
+    if not (training.taxonomy and training.taxonomy.aspects):
+        return members
+    members = [member for member in members if "unlabelled" not in member.model.needs]
+    return sorted(members, key=lambda member: "labels" in member.model.needs)
+
+
+def _fitted(member: Pair, training: Training) -> Pair:
+    return member.fitted(_seen_by(member, training))
+
+
+def _seen_by(member: Pair, training: Training) -> Training:
+    """Without the encoder's block, unless the member asks for it."""
+    added = dict(training.features.added)
+    if "encoder" not in added or not {"encoder", "any encoder"}.isdisjoint(member.model.needs):
+        return training
+    del added["encoder"]
+    return replace(training, features=replace(training.features, added=added))
 
 
 def _right(scores: Array, gold: Array) -> float | None:

@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder as a featurizer. Its libraries are imported only when it is used."""
+"""A pretrained sentence encoder as a featurizer. Its libraries are imported on first use."""
 
 from textmine import Featurizer, Model, hookimpl
 

@@ -18,6 +18,7 @@ _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 _SETTINGS = [_CONFIG, _POOLING, _MODULES, _LENGTHS, _PROMPTS]
 _FAMILIES = "bert", "xlm-roberta"
 _PLAIN_MODULES = "Transformer", "Pooling", "Normalize"
+_SHAPE = "num_hidden_layers", "num_attention_heads", "layer_norm_eps"
 _USUAL_WINDOW = 256
 
 
@@ -72,7 +73,8 @@ class Checkpoint:
     def digest(self) -> str:
         """Of all that decides a vector."""
         parts = [_remembered_digest(path) for path in (self.weights, self.tokenizer)]
-        whole = json.dumps([parts, self.pooling, self.window, self.lower_case])
+        shape = [self.first_position, *map(self.config.get, _SHAPE)]
+        whole = json.dumps([parts, shape, self.pooling, self.window, self.lower_case])
         return hashlib.sha256(whole.encode()).hexdigest()[:32]
 
     def _json(self, name: str) -> Any:

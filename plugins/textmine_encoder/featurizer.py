@@ -78,7 +78,7 @@ class Encoder(Featurizer):
     @cached_property
     def _checkpoint(self) -> Checkpoint:
         """The very one that was prepared, on this machine."""
-        remedy = "Set TEXTMINE_ENCODER to a folder with the one that it was trained with, or train again."
+        remedy = "Set TEXTMINE_ENCODER to a folder with its encoder, or train again."
         folder = os.environ.get("TEXTMINE_ENCODER") or (None if self.revision_ else self.source_)
         if folder and not os.path.isdir(folder):
             raise TextmineError(f"The model's encoder is not in {folder}. {remedy}")

@@ -102,4 +102,6 @@ def _examples(training: Training) -> tuple[Array, Array]:
     if not (described := training.descriptions):
         return x, members
     worth = _DESCRIPTIONS_WORTH / np.maximum(described.labels.sum(axis=0), 1)
-    return np.vstack([x, described.vectors]), np.vstack([members, described.labels.toarray() * worth])
+    return np.vstack([x, described.vectors]), np.vstack(
+        [members, described.labels.toarray() * worth]
+    )

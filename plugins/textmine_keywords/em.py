@@ -19,6 +19,8 @@ _BAYES_WEIGHT, _FISHER_WEIGHT = 2.0, 0.17
 """Of the two classifiers' logits."""
 _LEAST_SHRINKAGE, _HALF_SHRUNK = 0.1, 50
 """Of the covariance towards a sphere: half with this many documents, and less with more."""
+_ENCODER_WEIGHT, _ENCODER_SHRINKAGE = 0.22, 0.45
+"""What an encoder adds to those of Fisher's, were it all of the embedding."""
 _LEAST_VARIANCE = 0.5
 _TINY = 1e-6
 
@@ -71,8 +73,12 @@ def _fisher(points: Points, shares: Array) -> tuple[Array, Array]:
     sizes = shares.sum(axis=0)[:, None] + _TINY
     means = shares.T @ points.embedded / sizes
     within = (points.scatter - means.T @ (means * sizes)) / count
-    shrinkage = max(_LEAST_SHRINKAGE, _HALF_SHRUNK / (_HALF_SHRUNK + count))
+    shrinkage = max(
+        _LEAST_SHRINKAGE + _ENCODER_SHRINKAGE * points.encoded,
+        _HALF_SHRUNK / (_HALF_SHRUNK + count),
+    )
     sphere = np.eye(size) * max(np.trace(within), _LEAST_VARIANCE) / max(size, 1)
     covariance = (1 - shrinkage) * within + shrinkage * sphere
-    directions = _FISHER_WEIGHT * np.linalg.solve(covariance, means.T)
+    weight = _FISHER_WEIGHT + _ENCODER_WEIGHT * points.encoded
+    directions = weight * np.linalg.solve(covariance, means.T)
     return directions.astype(np.float32), -(means * directions.T).sum(axis=1) / 2

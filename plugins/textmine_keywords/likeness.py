@@ -10,6 +10,8 @@ from textmine.toolkit import dense_product, unit
 
 _LEAST_LIKENESS, _FULL_LIKENESS = 0.15, 0.5
 """The cosines between which a match grows from nothing to all."""
+_SURE_LIKENESS = 0.4
+"""Weaker matches are right often enough to start a topic, but not to label a text."""
 _WEIGHT, _WEIGHT_IF_LONG = 0.7, 0.3
 """Beside a keyword's match. A long text has more keywords, and the encoder reads only a part."""
 _RUNNER_UP = 0.1
@@ -41,11 +43,13 @@ class Likeness(Component):
         likeness.weights_ = np.where(has_keywords, _WEIGHT if short else _WEIGHT_IF_LONG, 1)
         return likeness
 
-    def matches(self, features: Features) -> Array:
-        """Documents by labels, from 0 to 1."""
+    def matches(self, features: Features, sure: bool = False) -> Array:
+        """Documents by labels, from 0 to 1. With `sure`, only those that could stand alone."""
         vectors = features.added["encoder"]
         centred = unit(vectors - self.centre_) * vectors.any(axis=1, keepdims=True)
         cosines = dense_product(centred, self.directions_)
         strength = np.clip((cosines - _LEAST_LIKENESS) / (_FULL_LIKENESS - _LEAST_LIKENESS), 0, 1)
+        if sure:
+            strength *= cosines >= _SURE_LIKENESS
         behind = cosines.max(axis=1, keepdims=True) - cosines
         return self.weights_ * strength * np.clip(1 - behind / _RUNNER_UP, 0, 1)

@@ -25,7 +25,7 @@ class Seeded(Model):
 
     name = "seeded"
     state_version = 2
-    needs = {"terms", "keywords", "scattered", "encoder", "unlabelled", "none"}
+    needs = {"terms", "keywords", "scattered", "any encoder", "unlabelled", "none"}
     scale = "confidence"
     weighted = True
 

@@ -30,8 +30,10 @@ _MEANING_DIMENSIONS = 100
 class Points:
     """Some documents' vectors and embeddings, with the sums that each round of EM needs."""
 
-    def __init__(self, rows: Array, x: Sparse, embedded: Array) -> None:
+    def __init__(self, rows: Array, x: Sparse, embedded: Array, encoded: float) -> None:
         self.rows, self.x, self.embedded = rows, x, embedded
+        self.encoded = encoded
+        """The share of the embedding that is an encoder's."""
         self.transposed = x.T.tocsr()
         totals = x.sum(axis=0) + 1e-6
         self.background = (totals / totals.sum()).astype(np.float32)
@@ -75,7 +77,7 @@ class Space:
 
 
 class Embedding:
-    """The documents by LSA and any encoder, centred and at length 1, and many clusterings of them."""
+    """The documents by LSA and any encoder, centred and at length 1, and their clusterings."""
 
     def __init__(
         self, x: Sparse, meanings: Meanings | None, shape: tuple[int, int], seed: int
@@ -91,7 +93,7 @@ class Embedding:
         if meanings:
             self._length = float(np.sqrt(1 - meanings.share))
             embedded = np.hstack([self._length * embedded, meanings.placed(shape[0])])
-        self.points = Points(np.arange(x.shape[0]), x, embedded)
+        self.points = Points(np.arange(x.shape[0]), x, embedded, 1 - self._length**2)
         self._lengths = [
             max(np.median(np.linalg.norm(rows, axis=1)), _SHORTEST) for rows in (projected, centred)
         ]
@@ -114,7 +116,8 @@ class Embedding:
     def linear(self, directions: Array, offsets: Array) -> tuple[Array, Array]:
         """Weights and intercepts on the vectors, for some on the embedding.
 
-        Any for the encoder's vectors come last. With the two normalisations at their typical values, the embedding is linear too.
+        Any for the encoder's vectors come last. With the two normalisations
+        at their typical values, the embedding is linear too.
         """
         projected, centred = self._lengths
         own, others = np.split(directions, [self._basis.shape[1]])
@@ -134,7 +137,9 @@ class Embedding:
         size = len(points.rows) * _SAMPLE_ENTRIES // points.x.nnz
         random = np.random.default_rng(self._seed)
         draws = (np.sort(random.choice(points.rows, size, replace=False)) for _ in range(SCALES))
-        return [Points(rows, points.x[rows], points.embedded[rows]) for rows in draws]
+        return [
+            Points(rows, points.x[rows], points.embedded[rows], points.encoded) for rows in draws
+        ]
 
     def _clustering(self, step: tuple[int, int]) -> Sparse:
         scale, repeat = step

@@ -114,8 +114,9 @@ class Topics(Component):
         self.intercepts_ = np.hstack(intercepts)
         members = np.zeros(labels.shape)
         members[:, learned] = shares[-1][:, :concepts]
-        self._find_thin(training, members, (hits > 0) & training.unlabelled[:, None])
-        members[:, self.unproven_] = hits[:, self.unproven_] > 0
+        marked = self._hits(training.features, sure=True) > 0
+        self._find_thin(training, members, marked & training.unlabelled[:, None])
+        members[:, self.unproven_] = marked[:, self.unproven_]
         return np.c_[members, shares[-1][:, concepts:]]
 
     def _find_thin(self, training: Training, members: Array, marked: Array) -> None:
@@ -133,6 +134,8 @@ class Topics(Component):
     def score(self, features: Features, x: Sparse) -> Array:
         """Documents by labels and none."""
         hits, concepts = self._hits(features), len(self.learned_)
+        if self.likeness_ and len(self.thin_):
+            hits[:, self.thin_] = self._hits(features, sure=True)[:, self.thin_]
         anchors = self.trust_ * np.log1p(hits)
         evidence = _evidence(features, x, self.weights_)
         logits = evidence + self.intercepts_
@@ -203,10 +206,10 @@ class Topics(Component):
             weights=np.where(training.unlabelled, 1, LABEL_WEIGHT * training.weights),
         )
 
-    def _hits(self, features: Features) -> Array:
+    def _hits(self, features: Features, sure: bool = False) -> Array:
         hits = damped(features.keywords) @ self.anchors_
         hits = (hits + self.loose_.score(features) if self.loose_ else hits).toarray()
-        return hits + self.likeness_.matches(features) if self.likeness_ else hits
+        return hits + self.likeness_.matches(features, sure) if self.likeness_ else hits
 
 
 def _evidence(features: Features, x: Sparse, weights: Array) -> Array:

@@ -47,7 +47,9 @@ class Svm(Model):
 
     characters: bool = option(False, "Use character n-grams beside the terms.")
     pairs: bool = option(False, "In short texts, use pairs of words and function words too.")
-    encoder: bool = option(True, "Use the recipe's `encoder`, if it has one.")
+    encoder: bool = option(
+        False, "Insist on the recipe's `encoder`. In `auto`, only such a member gets it."
+    )
     emphasis: float = option(
         0.0, "Weigh each feature by this power of what it says about the labels.", ge=0, le=1
     )
@@ -68,6 +70,7 @@ class Svm(Model):
     @property
     def needs(self) -> set[str]:  # type: ignore[override]
         blocks = {"terms": True, "characters": self.characters, "pairs": self.pairs}
+        blocks["encoder"] = self.encoder
         if hasattr(self, "tfidf_"):
             blocks["pairs"] = "pairs" in self.tfidf_
         return {"features", "labels", *(name for name, wanted in blocks.items() if wanted)}
@@ -109,8 +112,6 @@ class Svm(Model):
             lengths["characters"] = _LENGTH_WITH_FEW
         self.lengths_ = [lengths[name] for name in self.tfidf_]
         others = {name: block for name, block in features.added.items() if name not in _COUNTS}
-        if not self.encoder:
-            others.pop("encoder", None)
         self.scaling_ = {name: Scaling().fit(block) for name, block in others.items()}
         if self.top_terms:
             totals = self.tfidf_["terms"].transform(features.terms).sum(axis=0)
@@ -127,9 +128,7 @@ class Svm(Model):
         lengths /= np.linalg.norm(lengths)
         for name, scaling in self.scaling_.items():
             blocks.append(scaling.transform(features.added[name]))
-            lengths = np.append(
-                lengths, np.float32(_ADDED_LENGTH)
-            )
+            lengths = np.append(lengths, np.float32(_ADDED_LENGTH))
         return side_by_side(blocks, lengths)
 
     def _costs(self, training: Training) -> Array:

@@ -33,6 +33,7 @@ from textmine.recipe.registry import Registry
 from textmine.taxonomy.ontology import Ontology
 
 MODELS = sorted((Path(__file__).parent.parent / "stored").glob("format-*/*.textmine"))
+MODELS = [path for path in MODELS if "encoder" not in path.stem]  # A changed name would be fetched.
 SCRATCH = tempfile.TemporaryDirectory()
 ODD = [
     None,

@@ -85,6 +85,16 @@ RECIPES = {
     "auto": {"data": {"train": CHINESE}},
     "auto-several": {"data": {"train": SEVERAL}},
 }
+ENCODED = {
+    "encoder-tone": {"ontology": "tone", "tokenizer": "italian", "encoder": "default"},
+    "encoder-auto": {"data": {"train": ITALIAN}, "encoder": "default"},
+    "encoder-seeded": {
+        "data": {"unlabelled": PRESS},
+        "ontology": "reputation",
+        "encoder": "default",
+    },
+}
+"""These need the default encoder."""
 TEXTS = [
     row["text"]
     for path in sorted(EXAMPLES.glob("*/new.csv"))
@@ -149,7 +159,7 @@ def write_sample(pipeline, path):
 
 
 if __name__ == "__main__":
-    trained = {name: textmine.train(recipe) for name, recipe in RECIPES.items()}
+    trained = {name: textmine.train(recipe) for name, recipe in (RECIPES | ENCODED).items()}
     for name, pipeline in trained.items():
         if not (path := FOLDER / f"{name}.textmine").exists():
             write_sample(pipeline, path)

@@ -7,11 +7,13 @@ import pytest
 
 import textmine
 from stored import make
-from support import json_lines
+from support import json_lines, need_encoder
 from textmine.pipeline.migrations import FORMAT
 from textmine.recipe.registry import Registry
 
-FILES = sorted(Path(__file__).parent.glob("format-*/*.textmine"))
+EVERY = sorted(Path(__file__).parent.glob("format-*/*.textmine"))
+ENCODED = [path for path in EVERY if path.stem.startswith("encoder-")]
+FILES = [path for path in EVERY if path not in ENCODED]
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -35,6 +37,7 @@ def test_every_bundled_model_has_a_file_in_the_current_format():
         for p in FILES
         if p.parent.name == f"format-{FORMAT}"
     }
+    stored.add("meaning")  # That of encoder-tone, which not every machine can load.
     assert stored >= {
         m.name for m in Registry().components("model") if m.__module__.startswith("textmine_")
     }
@@ -48,7 +51,33 @@ def current_shapes():
 def test_what_is_saved_changes_only_with_its_version(current_shapes):
     """If this fails: raise the component's `state_version`, write its `migrate`, run make.py."""
     recorded = json.loads(make.SHAPES.read_text())
-    assert current_shapes == {key: recorded.get(key) for key in current_shapes}
+    for key, shape in current_shapes.items():
+        assert_recorded(shape, recorded.get(key), key)
+
+
+def assert_recorded(shape, recorded, key):
+    """Some types occur only in models with an encoder, and others only without."""
+    assert recorded and set(shape.get("types", ())) <= set(recorded.get("types", ())), key
+    assert shape | {"types": []} == recorded | {"types": []}, key
+
+
+@pytest.mark.parametrize("path", ENCODED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_model_with_an_encoder_answers_as_when_it_was_saved(path):
+    """Processors round eight-bit arithmetic differently, so a close call may go either way."""
+    need_encoder()
+    pipeline, expected = (
+        textmine.load(path),
+        json_lines(path.with_suffix(".jsonl").read_text("utf-8")),
+    )
+    found = pipeline.predict([row["text"] for row in expected], top=2)
+    same = [
+        p["labels"][0] == row["best"][0] and abs(p["scores"][0] - row["scores"][0]) < 0.05
+        for p, row in zip(found, expected, strict=True)
+    ]
+    assert sum(same) >= 0.9 * len(same)
+    recorded = json.loads(make.SHAPES.read_text())
+    for key, shape in make.all_shapes([textmine.train(make.ENCODED[path.stem])]).items():
+        assert_recorded(shape, recorded.get(key), key)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -8,7 +8,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import made
-from support import cli
+from support import cli, need_encoder
 from textmine import (
     Concept,
     Featurizer,
@@ -31,6 +31,8 @@ BUNDLED = [cls for kind in HOOKS for cls in Registry().components(kind) if cls.n
 
 @pytest.mark.parametrize("cls", BUNDLED, ids=lambda cls: cls.name)
 def test_every_bundled_component_conforms(cls, folder):
+    if cls.name in ("encoder", "meaning"):
+        need_encoder()
     Path("k.csv").write_text("label,keywords,parent\na,b,c\n")
     rows = [{"text": "A goal", "labels": "sport"}]
     for name in ("a.csv", "a.json", "a.xlsx", "a.parquet"):

@@ -156,7 +156,9 @@ class Featurizer(Component):
         block = self.transform(extracted)
         try:
             block = csr_array(block) if issparse(block) else np.asarray(block)
-            block = block.astype(np.float32).reshape(block.shape[0], -1 if block.size or issparse(block) else 0)
+            block = block.astype(np.float32).reshape(
+                block.shape[0], -1 if block.size or issparse(block) else 0
+            )
         except (TypeError, ValueError) as error:
             raise TextmineError(
                 f"The featurizer {self.name} must give equally long rows of numbers ({error})."

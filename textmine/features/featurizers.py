@@ -64,6 +64,8 @@ class Featurizers(Component):
         names = {"terms", *needs}
         if "characters" in needs:
             names.add("opening")
+        if "any encoder" in needs:
+            names.add("encoder")
         if "features" in needs:
             names.update(self.listed_)
         members = [member for name, member in self.members_.items() if name in names]

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 NEEDS = {
     "features": "The blocks of the recipe's `features`, in `Features.added`.",
-    "encoder": "The block of the recipe's `encoder` in `Features.added`, if it has one.",
+    "encoder": "It cannot do without the recipe's `encoder`, whose block is in `Features.added`.",
+    "any encoder": "That block, if the recipe has an encoder.",
     "scattered": "With `keywords`: the block that tells how far apart a keyword's words lie.",
     "unlabelled": "The documents without a label.",
     "none": "The documents labelled (none) as such, and it may score none in one more column.",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..features.embedding import unit
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ import numpy as np
 
 from ..base.arrays import Array, Sparse, document_counts, row_sizes, with_data
 from ..corpus.labels import NONE
+from ..features.embedding import unit
 from .folds import Folds
 
 if TYPE_CHECKING:

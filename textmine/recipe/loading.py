@@ -140,7 +140,7 @@ def _check_needs(project: Project, model: Model, key: Key) -> None:
         lacking = "labelled documents. Name them with `train` under `data`"
     elif "ontology" in model.needs and not recipe.ontology:
         lacking = "concepts. Name them with `ontology`"
-    elif "encoder" in model.needs and "terms" not in model.needs and not recipe.encoder:
+    elif "encoder" in model.needs and "encoder" not in (f.name for f in recipe.featurizers):
         lacking = "an encoder. Add `encoder: default`"
     elif "terms" in model.needs and not (data.train or data.unlabelled):
         lacking = "text. Name it with `unlabelled` under `data`"
@@ -165,7 +165,7 @@ def _check_features(project: Project) -> None:
     if not _reads_features(recipe.model, recipe):
         raise project.error(
             key,
-            f"{recipe.model.name} learns from the words alone. Remove this, or choose a model "
+            f"{recipe.model.name} learns from the text alone, by its words. Remove this, or choose a model "
             "that reads features, such as auto or svm.",
         )
     reserved = {column_key(data.labels): "the labels", column_key(data.id): "the ids"}
@@ -176,7 +176,7 @@ def _check_features(project: Project) -> None:
 
 def _reads_features(model: Model, recipe: Recipe) -> bool:
     names = {featurizer.name for featurizer in recipe.featurizers}
-    return "features" in model.needs or names <= set(model.needs)
+    return "features" in model.needs or names <= {need.removeprefix("any ") for need in model.needs}
 
 
 def _sample(project: Project) -> list[Document]:

@@ -41,7 +41,8 @@ def check(
         cells = check_featurizer(built, registry, sample)
         check_pipeline({"features": [value], "model": "svm"}, registry, learns=False, cells=cells)
     elif component.kind == "model":
-        check_pipeline({"model": value}, registry)
+        encoder = "default" if "encoder" in built.needs else None
+        check_pipeline({"model": value, "encoder": encoder}, registry)
     elif component.kind == "classifier":
         suited = [m.name for m in registry.components("model") if issubclass(m, built.requires)]
         require(bool(model or suited), "capability: no installed model offers what it requires")

@@ -43,7 +43,9 @@ def descriptions(taxonomy: Taxonomy, encoder: Embeds, labels: int) -> Descriptio
         own = [*own, *taxonomy.examples.get(k, ())] or [name]
         texts += own
         concepts += [[k]] * len(own)
-    return Descriptions(encoder.embed(texts), indicator(concepts, labels), encoder.embed(_ANY_TEXTS).mean(axis=0))
+    return Descriptions(
+        encoder.embed(texts), indicator(concepts, labels), encoder.embed(_ANY_TEXTS).mean(axis=0)
+    )
 
 
 def _plain(keyword: Keyword) -> str:

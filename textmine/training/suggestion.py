@@ -7,7 +7,6 @@ each cluster offers an uncertain document near its centre.
 
 from __future__ import annotations
 
-from ..features.blocks import Features
 import heapq
 import random
 
@@ -21,9 +20,9 @@ from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Document, batched
 from ..corpus.rows import FileText, Row, Rows, column_key
 from ..decision.rules import Objection
+from ..features.blocks import Features
 from ..features.counting import TermCounter
 from ..features.embedding import k_means, product, singular_vectors, unit
-from ..features.featurizer import Documents
 from ..features.shelf import Shelf
 from ..features.tfidf import Tfidf
 from ..features.vocabulary import Vocabulary

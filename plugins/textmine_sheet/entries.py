@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textmine import TextmineError, read_lines
 from textmine.toolkit import Account, Layout, Omission, Row, cell_text, read_rows
@@ -69,8 +69,8 @@ def entries(path: Path, language: str, account: Account) -> Iterator[Entry]:
         own["label"] = " ".join((own["label"] or own["id"]).split())
         if not own["label"]:
             raise TextmineError(f"{place}: the label is empty. Fill it in, or remove the row.")
-        lists: dict[str, Any] = {meaning: values[meaning] for meaning in _LISTS}
-        yield Entry(place, **(lists | own))
+        keywords, exclude, examples = (values[meaning] for meaning in _LISTS)
+        yield Entry(place, keywords=keywords, exclude=exclude, examples=examples, **own)
     for name in unused:
         account.leave_out(Omission.COLUMN, name)
 

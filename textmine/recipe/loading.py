@@ -165,8 +165,8 @@ def _check_features(project: Project) -> None:
     if not _reads_features(recipe.model, recipe):
         raise project.error(
             key,
-            f"{recipe.model.name} learns from the text alone, by its words. Remove this, or choose a model "
-            "that reads features, such as auto or svm.",
+            f"{recipe.model.name} learns from the text alone, by its words. Remove this, or "
+            "choose a model that reads features, such as auto or svm.",
         )
     reserved = {column_key(data.labels): "the labels", column_key(data.id): "the ids"}
     for name in (name for featurizer in recipe.featurizers for name in featurizer.columns):

@@ -62,7 +62,7 @@ class Recipe(Options):
     encoder: Featurizer = option(
         None, "A pretrained sentence encoder: `default`, a name on the hub, or a folder."
     )
-    model: Model = option(None, "What learns; by default `auto`, or without documents `keywords`.")
+    model: Model = option(None, "What learns; by default `auto`, if there are documents.")
     classifier: Classifier = option(
         None, "The rule that scores labels; by default the model's own."
     )

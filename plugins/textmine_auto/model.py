@@ -29,6 +29,8 @@ from .stack import Stack
 _RICH_SVM = {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25}
 _MEMBERS = ["seeded", _RICH_SVM, "svm", "dcm", _RICH_SVM | {"encoder": True}, "meaning"]
 """Some go without the encoder, so that the blend can leave it out where it misleads."""
+_LEAST_ARCHIVE = 150
+"""With 60 documents the descriptions alone did better on five corpora, and with 200 worse."""
 
 
 class Auto(Model):
@@ -100,10 +102,10 @@ class Auto(Model):
             if informed:
                 first = _fitted(members[0], training)
                 self.shortfalls_ = Shortfalls.found(first, scores[0], training)
-            leader = 0 if informed or "labels" in members[0].model.needs else len(members) > 1
+            leader = 0 if informed else _leader(members)
             self.combiner_ = Blend()
             weights, combined = self.combiner_.fit(
-                opinions, taught, rows, int(leader), keep_first=self.shortfalls_ is not None
+                opinions, taught, rows, leader, keep_first=self.shortfalls_ is not None
             )
         self._held_out = combined
         if self.shortfalls_:
@@ -189,13 +191,22 @@ class Auto(Model):
 
 
 def _suited(members: list[Pair], training: Training) -> list[Pair]:
-    """Those that can work here. Concepts that are no subjects are led by meaning, not clusters."""
+    """Those that can work here. Meaning leads where clusters would show the wrong thing."""
     if "encoder" not in training.features.added:
         members = [member for member in members if "encoder" not in member.model.needs]
-    if not (training.taxonomy and training.taxonomy.aspects):
+    has_meaning = any("encoder" in m.model.needs and "labels" not in m.model.needs for m in members)
+    is_tiny = has_meaning and training.unlabelled.all() and len(training.features) < _LEAST_ARCHIVE
+    if not (is_tiny or (training.taxonomy and training.taxonomy.aspects)):
         return members
     members = [member for member in members if "unlabelled" not in member.model.needs]
     return sorted(members, key=lambda member: "labels" in member.model.needs)
+
+
+def _leader(members: list[Pair]) -> int:
+    """Of labels alone, a member that needs them makes most, and more so with an encoder."""
+    needs = [member.model.needs for member in members]
+    usual = 0 if "labels" in needs[0] else min(1, len(needs) - 1)
+    return next((i for i, own in enumerate(needs) if {"labels", "encoder"} <= own), usual)
 
 
 def _fitted(member: Pair, training: Training) -> Pair:

@@ -19,6 +19,7 @@ _SETTINGS = [_CONFIG, _POOLING, _MODULES, _LENGTHS, _PROMPTS]
 _FAMILIES = "bert", "xlm-roberta"
 _PLAIN_MODULES = "Transformer", "Pooling", "Normalize"
 _SHAPE = "num_hidden_layers", "num_attention_heads", "layer_norm_eps"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _USUAL_WINDOW = 256
 
 
@@ -111,6 +112,11 @@ class Checkpoint:
 def _snapshot(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
+    if not _HUB_NAME.fullmatch(name):
+        raise TextmineError(
+            f"The encoder {name} is no folder here. Give one, or `default`, or a name on the "
+            "Hugging Face hub with its owner, such as intfloat/e5-small-v2."
+        )
     try:
         cached = [
             try_to_load_from_cache(name, f, revision=revision) for f in (_WEIGHTS, _TOKENIZER)
@@ -126,11 +132,13 @@ def _snapshot(name: str, revision: str | None) -> Path:
     except TextmineError:
         raise
     except Exception as error:  # The hub's client, HTTP and the disk each have their own.
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = (
+            error.strerror if isinstance(error, OSError) and error.errno else type(error).__name__
+        )
         raise TextmineError(
             f"The encoder {name} is no folder here, and cannot be fetched from the Hugging Face "
-            f"hub ({type(error).__name__}: {cause}). Check the name and the connection. It is "
-            "fetched only once."
+            f"hub ({cause}). Check its name, the connection, that HF_HUB_OFFLINE is not set, and "
+            "for a private one HF_TOKEN."
         ) from None
 
 

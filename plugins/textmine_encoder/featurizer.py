@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -18,6 +19,8 @@ np, checkpoints = Lazy("numpy"), Lazy("textmine_encoder.checkpoint")
 network, store = Lazy("textmine_encoder.network"), Lazy("textmine_encoder.store")
 
 _LIBRARIES = "ctranslate2", "huggingface_hub", "platformdirs", "safetensors", "tokenizers"
+_WORD_OR_EMOJI = re.compile(r"[^\W\d_]|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_PLACEHOLDER = re.compile(r"\W*(n\W?[ad]|nan|null)\W*", re.I)
 
 
 class Encoder(Featurizer):
@@ -54,15 +57,15 @@ class Encoder(Featurizer):
         self.prefix_ = checkpoint.prefix if self.prefix is None else self.prefix
 
     def extract(self, documents: Documents) -> Array:
-        if not documents.blanked:
+        if not documents.blanked or not _has_meaning(documents.blanked.text):
             return self.embed(documents.texts)
         text, gaps = documents.blanked
         return self._network.without(text, gaps, self.prefix_, self.windows)
 
     def embed(self, texts: Sequence[str]) -> Array:
-        """At length 1, or 0 for a blank text."""
+        """At length 1, or 0 for a text of only signs and numbers."""
         vectors = np.zeros((len(texts), self._checkpoint.config["hidden_size"]), np.float32)
-        if filled := [place for place, text in enumerate(texts) if text.strip()]:
+        if filled := [place for place, text in enumerate(texts) if _has_meaning(text)]:
             settings = f"{self.digest_} {self.windows} {self.prefix_!r}"
             vectors[filled] = store.remembered(settings, [texts[i] for i in filled], self._encode)
         return vectors
@@ -79,14 +82,23 @@ class Encoder(Featurizer):
     def _checkpoint(self) -> Checkpoint:
         """The very one that was prepared, on this machine."""
         remedy = "Set TEXTMINE_ENCODER to a folder with its encoder, or train again."
-        folder = os.environ.get("TEXTMINE_ENCODER") or (None if self.revision_ else self.source_)
+        other = os.environ.get("TEXTMINE_ENCODER", "")
+        if os.path.isdir(other):
+            checkpoint = checkpoints.Checkpoint.of(self.source_, Path(other), None)
+            if checkpoint.digest == self.digest_:
+                return checkpoint
+        folder = None if self.revision_ else Path(self.source_)
         if folder and not os.path.isdir(folder):
-            raise TextmineError(f"The model's encoder is not in {folder}. {remedy}")
-        checkpoint = checkpoints.Checkpoint.of(
-            self.source_, folder and Path(folder), self.revision_
-        )
+            also = f", and the one in {other} is not the same" if other else ""
+            raise TextmineError(f"The model's encoder is not in {folder}{also}. {remedy}")
+        checkpoint = checkpoints.Checkpoint.of(self.source_, folder, self.revision_)
         if checkpoint.digest != self.digest_:
             raise TextmineError(
                 f"The encoder in {checkpoint.folder} has other weights than the model's. {remedy}"
             )
         return checkpoint
+
+
+def _has_meaning(text: str) -> bool:
+    """The encoder would place a dash or N/A near some concept."""
+    return bool(_WORD_OR_EMOJI.search(text)) and not _PLACEHOLDER.fullmatch(text)

@@ -18,6 +18,8 @@ _DESCRIBED_SHARPNESS = 7
 """The same for cosines, when there are only descriptions."""
 _LEAST_LIKENESS, _NONE_SHARPNESS = 0.2, 10
 """With only descriptions, a text that is less like all of them than this is none."""
+_KEYWORD_WEIGHT = 2
+"""What a match then adds to the log odds."""
 _LEAST_SPREAD = 0.3
 """Within a label, as a share of all the vectors' spread. A few documents may agree by chance."""
 _TINY = 1e-9
@@ -38,9 +40,11 @@ class Meaning(Model):
     """With only descriptions, and if there may be none: the vector of a text on any subject."""
     likeness_: Array | None
     """And the concepts' directions from there."""
+    keywords_: Sparse | None
+    """And keywords by labels."""
 
     def fit(self, training: Training) -> None:
-        self.usual_ = self.likeness_ = None
+        self.usual_ = self.likeness_ = self.keywords_ = None
         described, judged = training.descriptions, int((~training.unlabelled).sum())
         if judged or not described:
             self._fit_discriminant(*_examples(training))
@@ -57,7 +61,7 @@ class Meaning(Model):
             return
         self.weights_, self.intercepts_ = weights, intercepts
         if not (training.taxonomy and training.taxonomy.aspects):
-            self.usual_ = described.usual
+            self.usual_, self.keywords_ = described.usual, training.keyword_labels
             self.likeness_ = described.directions(described.usual)
 
     def score(self, features: Features) -> Array:
@@ -65,8 +69,14 @@ class Meaning(Model):
         logits = dense_product(vectors, self.weights_) + self.intercepts_
         if self.likeness_ is None:
             return logits
-        likeness = dense_product(unit(vectors - self.usual_), self.likeness_).max(axis=1)
-        return np.c_[logits, logits.max(axis=1) + _NONE_SHARPNESS * (_LEAST_LIKENESS - likeness)]
+        likeness = dense_product(unit(vectors - self.usual_), self.likeness_)
+        matched = np.minimum((features.keywords @ self.keywords_).toarray(), 1)
+        logits += _KEYWORD_WEIGHT * matched
+        # None is at 0. A runner-up must pass it by its own likeness, should the best be excluded.
+        own = _NONE_SHARPNESS * (likeness - _LEAST_LIKENESS) + _KEYWORD_WEIGHT * matched
+        behind = logits - logits.max(axis=1, keepdims=True)
+        logits = behind + own.max(axis=1, keepdims=True)
+        return np.c_[np.where(behind < 0, np.minimum(logits, own), logits), np.zeros(len(logits))]
 
     def _fit_discriminant(self, x: Array, members: Array) -> None:
         sizes, weights = members.sum(axis=0), members.sum(axis=1)

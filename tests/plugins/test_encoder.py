@@ -256,7 +256,9 @@ def test_tone_is_that_of_the_passage_about_the_focus():
         assert textmine.train(recipe).predict([text])[0]["labels"] == [tone]
 
 
-@pytest.mark.parametrize("data", ["{}", "{unlabelled: news.csv}"])
+@pytest.mark.parametrize(
+    "data", ["{}", "{unlabelled: news.csv}", "{unlabelled: news.csv}, model: seeded"]
+)
 def test_concepts_by_description_in_another_language(data):
     need_encoder()
     rows = [
@@ -293,3 +295,17 @@ def test_examples_survive_a_conversion():
     assert [c["examples"] for c in before] == [c["examples"] for c in after] and before[0][
         "examples"
     ]
+
+
+def test_descriptions_alone_leave_other_texts_without_a_label():
+    need_encoder()
+    rows = [
+        ("Delays", "A train or flight is late", "payment"),
+        ("Baggage", "A suitcase is lost", ""),
+    ]
+    write_csv("sheet.csv", [("label", "definition", "exclude"), *rows])
+    recipe = {"ontology": "sheet.csv", "tokenizer": "english"}
+    assert "only with an encoder" in " ".join(textmine.train(recipe).notes)
+    pipeline = textmine.train(recipe | {"encoder": "default"})
+    texts = ["The bus came an hour late", "???", "N/A", "Bake the apple pie", "My payment is late"]
+    assert [p["labels"] for p in pipeline.predict(texts)] == [["Delays"], [], [], [], []]

@@ -91,6 +91,7 @@ ENCODED = {
     "encoder-seeded": {
         "data": {"unlabelled": PRESS},
         "ontology": "reputation",
+        "model": "seeded",
         "encoder": "default",
     },
 }

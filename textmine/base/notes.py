@@ -32,6 +32,9 @@ class Remark(Enum):
         "A capital makes a keyword a name, which matches only as such. If these are ordinary "
         "words, write them in lower case: {names}."
     )
+    DESCRIPTIONS_UNUSED = (
+        "Definitions and examples count only with an encoder. Add `encoder: default`."
+    )
     UNREADABLE_KEYWORDS = "Keywords with no word to look for: {names}."
 
     UNCALIBRATED = "The scores are not probabilities: calibration needs {least} labelled documents."

@@ -166,7 +166,7 @@ def _check_features(project: Project) -> None:
         raise project.error(
             key,
             f"{recipe.model.name} learns from the text alone, by its words. Remove this, or "
-            "choose a model that reads features, such as auto or svm.",
+            "choose a model that reads more, such as auto or svm.",
         )
     reserved = {column_key(data.labels): "the labels", column_key(data.id): "the ids"}
     for name in (name for featurizer in recipe.featurizers for name in featurizer.columns):
@@ -191,9 +191,13 @@ def _tokenizer_for_data(project: Project) -> str | dict[str, str]:
         language = ontology.language.split("-")[0].lower()
     if language is None:
         names = ", ".join(cls.name for cls in project.registry.components("tokenizer"))
-        raise project.error(
-            (), f"the language of the data is unclear. Name a `tokenizer`: {names}."
+        data = project.recipe.data
+        cause = (
+            "the language of the data is unclear"
+            if data.train or data.unlabelled
+            else "no documents show the language"
         )
+        raise project.error((), f"{cause}. Name a `tokenizer`: {names}.")
     return tokenizer_for(language, project.registry)
 
 

@@ -30,6 +30,7 @@ class KeywordHealth:
         """For each concept, the documents that hold one of its keywords."""
         if not (dataset.keywords and dataset.taxonomy):
             return
+        self._find_described(dataset.taxonomy, "encoder" in dataset.featurizers.members_)
         self._find_unreadable(dataset.keywords, dataset.taxonomy)
         self._find_shared(dataset.keywords, dataset.taxonomy)
         present = dataset.keywords.matches[np.flatnonzero(~dataset.corpus.in_test)].sign()
@@ -38,6 +39,16 @@ class KeywordHealth:
             self._judge_keywords(present, dataset.keywords, dataset.taxonomy)
             self._judge_concepts(present, dataset.taxonomy)
             self._list_words(dataset.keywords, dataset.taxonomy)
+
+    def _find_described(self, taxonomy: Taxonomy, encoded: bool) -> None:
+        """A concept with a description, and only its name as a keyword, need not match."""
+        has_keywords = {k.concept for k in taxonomy.keywords if k.text != taxonomy.names[k.concept]}
+        described = {k for k, text in enumerate(taxonomy.definitions) if text} | set(
+            taxonomy.examples
+        )
+        self._by_meaning = described - has_keywords if encoded else set()
+        if not encoded and (taxonomy.examples or (described and not has_keywords)):
+            self.notes.append(Note(Remark.DESCRIPTIONS_UNUSED))
 
     def _find_unreadable(self, keywords: Keywords, taxonomy: Taxonomy) -> None:
         wordless = [taxonomy.keywords[i] for i in keywords.unreadable]
@@ -75,7 +86,7 @@ class KeywordHealth:
         absent, common = [], []
         for i in keywords.counted:
             text, concept = taxonomy.keywords[i].text, taxonomy.keywords[i].concept
-            if not shares[i]:
+            if not shares[i] and concept not in self._by_meaning:
                 absent.append([text, taxonomy.names[concept]])
             elif shares[i] > 1 / 2:
                 common.append([text, taxonomy.names[concept], shares[i]])
@@ -93,7 +104,7 @@ class KeywordHealth:
         concepts = indicator([[keyword.concept] for keyword in taxonomy.keywords], len(names))
         sizes = document_counts(present @ concepts)
         self.matched = dict(zip(taxonomy.ids, sizes.tolist(), strict=True))
-        unmatched = [[names[k]] for k in np.flatnonzero(sizes == 0)]
+        unmatched = [[names[k]] for k in np.flatnonzero(sizes == 0) if k not in self._by_meaning]
         matched = [(names[k], int(sizes[k])) for k in np.argsort(-sizes, kind="stable") if sizes[k]]
         self._add(Table("Concepts that match nothing", ["concept"], unmatched))
         self._add(Table("Documents that match each concept", ["concept", "documents"], matched))

@@ -4,6 +4,7 @@ from textmine import Metric, hookimpl
 
 from .by_document import Accuracy, CalibrationError, F1AtK, Ndcg, NdcgAtK, PrecisionAtK
 from .by_label import AveragedF1, MacroF1, MicroF1, MicroPrecision, PooledF1, Precision, Recall
+from .by_score import AveragePrecision, RocAuc
 
 
 @hookimpl
@@ -22,4 +23,6 @@ def textmine_metrics() -> list[type[Metric]]:
         NdcgAtK,
         Ndcg,
         CalibrationError,
+        RocAuc,
+        AveragePrecision,
     ]

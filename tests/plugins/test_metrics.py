@@ -87,3 +87,23 @@ def test_ndcg_equals_scikit_learn(name, k, several):
     ours = Outcome(csr_array(gold), ranked, scores, ranked > 0)
     expected = sk.ndcg_score(gold, scores, k=k)
     assert component("metric", name, k=k).measure(ours) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("labels", [2, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_metrics_of_scores_equal_scikit_learn(seed, labels):
+    random = np.random.default_rng(seed)
+    y = np.where(random.random(80) < 0.4, 0, random.integers(labels, size=80))
+    gold, weights = np.eye(labels, dtype=int)[y], random.random(80)
+    scores = (gold / 4 + random.random(gold.shape)).round(1)  # With ties.
+    ranked = np.argsort(-scores, axis=1)
+    ours = Outcome(
+        csr_array(gold), ranked, np.take_along_axis(scores, ranked, 1), ranked == 0, weights
+    )
+    if labels == 2:
+        gold, scores = gold[:, 1], scores[:, 1]
+    for name, theirs in (
+        ("roc-auc", sk.roc_auc_score),
+        ("average-precision", sk.average_precision_score),
+    ):
+        assert measure(name, ours) == pytest.approx(theirs(gold, scores, sample_weight=weights))

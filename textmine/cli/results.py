@@ -19,6 +19,7 @@ from .terminal import print_notes, print_overview, print_table
 
 _MOST_LABELS, _MOST_FINDINGS = 20, 30
 _EXCERPT = 60
+_BASELINE = "always the commonest"
 
 
 def print_results(results: Results) -> None:
@@ -47,7 +48,10 @@ def print_assessment(assessment: Assessment) -> None:
     print_table(
         f"{assessment.documents:,} labelled documents",
         ["", "fingerprint", *assessment.metrics, "answered"],
-        ([run.name, run.fingerprint, *_with_margins(run), run.answered] for run in runs),
+        [
+            *([run.name, run.fingerprint, *_with_margins(run), run.answered] for run in runs),
+            [_BASELINE, "", *_baseline(assessment), None],
+        ],
     )
     _print_noise(runs)
     _print_labels(assessment, assessment.names)
@@ -91,7 +95,10 @@ def _print_measures(results: Results) -> None:
     print_table(
         f"{data.train:,} labelled{unlabelled} documents, {data.labels:,} labels; {how}",
         ["", *header],
-        ([run.name, *_with_margins(run), *_seconds(run)] for run in runs),
+        [
+            *([run.name, *_with_margins(run), *_seconds(run)] for run in runs),
+            [_BASELINE, *_baseline(first), None, None],
+        ],
     )
     _print_noise(runs)
     _print_labels(first, results.names)
@@ -144,6 +151,10 @@ def _with_margins(run: Figures) -> list[str | None]:
         low, high = run.intervals[metric]
         cells.append(f"{value:.3f} ±{max(value - low, high - value):.3f}")
     return cells
+
+
+def _baseline(run: Figures) -> list[str | None]:
+    return [None if value is None else f"{value:.3f}" for value in run.baseline.values()]
 
 
 def _seconds(run: Measured) -> list[float]:

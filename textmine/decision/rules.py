@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -69,6 +69,9 @@ class Decision(Component):
     threshold: float | None = option(
         None, "Give no label whose confidence is below this.", ge=0, le=1
     )
+    thresholds: dict[str, float] = option(
+        {}, "For some labels, a threshold from which they are given, even ahead of a likelier one."
+    )
     min_precision: float | None = option(
         None, "Pick the threshold at which this share of answers is right.", gt=0, lt=1
     )
@@ -82,6 +85,8 @@ class Decision(Component):
 
     multilabel_: bool
     barred_: list[int]
+    thresholds_: Array | None
+    """For each label: the one that the user gave it, or NaN."""
     calibration_: Calibration | None
     cutoffs_: Array | None
     """With several labels a document: the learned threshold of each label."""
@@ -97,24 +102,38 @@ class Decision(Component):
 
     @classmethod
     def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        options["thresholds"], state["thresholds_"] = {}, None
         options["none"] = True  # Its model cannot tell none, so only `never` brings one.
         state |= {"weights_": None, "novelty_": None, "allowance_": 0.0, "needs_terms_": True}
 
     def check(self) -> None:
         if self.threshold is not None and self.min_precision is not None:
             raise ValueError("`min_precision` picks the threshold. Give one of the two.")
+        if self.thresholds and self.min_precision is not None:
+            raise ValueError(
+                "`min_precision` would not hold beside `thresholds`. Give one of them."
+            )
+        if not all(0 <= value <= 1 for value in self.thresholds.values()):
+            raise ValueError("each of `thresholds` is a score, from 0 to 1.")
 
     def fit(self, barred: Sequence[int], multilabel: bool) -> None:
         """`barred` has the numbers of the labels in `never`."""
         self.barred_, self.multilabel_ = list(barred), multilabel
         self.calibration_ = self.cutoffs_ = self.weights_ = self.novelty_ = None
+        self.thresholds_ = None
         self.allowance_, self.needs_terms_ = _ALLOWANCE, False
         self.held_out_ = []
+
+    def place_thresholds(self, find: Callable[[str], Sequence[int]], labels: int) -> None:
+        """`find` gives the numbers of the labels that a name stands for."""
+        self.thresholds_ = np.full(labels, np.nan) if self.thresholds else None
+        for name, value in self.thresholds.items():
+            self.thresholds_[list(find(name))] = value  # type: ignore[index]
 
     @property
     def reads_confidence(self) -> bool:
         """Whether calibration can change which labels are given."""
-        return bool(self.threshold or self.min_precision or self._most > 1)
+        return bool(self.threshold or self.thresholds or self.min_precision or self._most > 1)
 
     def calibrate(self, pair: Pair, training: Training) -> None:
         """Learn from the training's held-out scores, if there are enough of them."""
@@ -146,7 +165,7 @@ class Decision(Component):
 
     def rank(self, scores: Array, pair: Pair, features: Features, depth: int = 1) -> Ranking:
         """Rank at least `depth` labels for each row of what the pair judged."""
-        depth, scale = max(depth, self._most), pair.scale
+        depth, scale = max(depth, PLACES if self.thresholds else 1, self._most), pair.scale
         # These still compete: leaving one out makes the others no likelier to be right.
         withheld = [*self.barred_, *range(pair.width_, scores.shape[1])]
         objections = np.zeros(len(scores), np.int8)
@@ -171,6 +190,9 @@ class Decision(Component):
         present = labels >= 0
         sure = np.where(present, sure, 0)
         given = present & self._passing(labels, sure, scale)
+        if self.thresholds_ is not None:
+            given, reached = self._by_own_thresholds(self.thresholds_[labels], sure, present, given)
+            objections[reached & (objections == Objection.OTHER_SUBJECT)] = 0
         given[objections > 0] = False
         if labels.shape[1] > self._most:
             given &= given.cumsum(axis=1) <= self._most
@@ -181,6 +203,18 @@ class Decision(Component):
     ) -> tuple[Array, Array]:
         silent = features.without_terms if self.needs_terms_ else features.empty
         return best_columns(scores, depth, lowest(scale), silent)
+
+    def _by_own_thresholds(
+        self, own: Array, sure: Array, present: Array, given: Array
+    ) -> tuple[Array, Array]:
+        """What is then given, and in which documents some label has reached its own."""
+        reached = present & (sure >= own)
+        any_reached = np.asarray(reached.any(axis=1))
+        if self._most > 1:
+            return reached | (given & np.isnan(own)), any_reached
+        # Where the best falls short of its own, the answer is the next, as the no of a yes/no task.
+        others = (present if self.cutoff is None else given) & np.isnan(own)
+        return np.where(any_reached[:, None], reached, others), any_reached
 
     def _passing(self, labels: Array, sure: Array, scale: Scale) -> Array | bool:
         if (threshold := self.cutoff) is not None:

@@ -27,7 +27,9 @@ def figures(
     label_metrics: Sequence[Metric],
     ids: Sequence[str],
 ) -> Figures:
+    commonest = [outcome.by_commonest() for outcome in rounds]
     return Figures(
+        baseline={metric.title: _number(metric.combine(commonest)) for metric in metrics},
         metrics={metric.title: _number(metric.combine(rounds)) for metric in metrics},
         rounds={metric.title: [_number(metric.measure(r)) for r in rounds] for metric in metrics},
         answered=float(np.mean([outcome.mean(outcome.answered) for outcome in rounds])),

@@ -70,6 +70,8 @@ class Figures:
 
     metrics: dict[str, float | None] = field(default_factory=dict)
     rounds: dict[str, list[float | None]] = field(default_factory=dict)
+    baseline: dict[str, float | None] = field(default_factory=dict)
+    """The metrics of always giving the commonest label."""
     answered: float | None = None
     labels: list[LabelFigures] = field(default_factory=list)
     confusion: list[Confusion] = field(default_factory=list)

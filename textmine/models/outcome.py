@@ -94,7 +94,8 @@ class Outcome:
         rightly_given = self.hits & self.chosen
         sizes = self.gold_sizes
         if sizes.max() == 1:
-            return np.where(self.none, ~self.answered, rightly_given[:, 0])
+            first = rightly_given[np.arange(len(sizes)), self.chosen.argmax(axis=1)]
+            return np.where(self.none, ~self.answered, first)
         return (rightly_given.sum(axis=1) == sizes) & (self.chosen.sum(axis=1) == sizes)
 
     @cached_property
@@ -129,6 +130,15 @@ class Outcome:
             np.append(gold, np.full(len(none), NO_LABEL)),
             np.append(given, instead[none]),
         )
+
+    def by_commonest(self) -> Outcome:
+        """Of always giving the answer that is right for most of these documents."""
+        sizes = self.counts[2] / (len(self.ranked) if self.weights is None else self.weights.sum())
+        order = np.argsort(-sizes, kind="stable")[: self.ranked.shape[1]]
+        chosen = (np.arange(len(order)) == 0) & (sizes[order[0]] >= self.mean(self.none))
+        rows = (np.tile(row, (len(self.ranked), 1)) for row in (order, sizes[order], chosen))
+        ranked, scores, given = rows
+        return Outcome(self.gold, ranked, scores, given, self.weights)
 
     @property
     def reliability(self) -> list[ConfidenceBin]:

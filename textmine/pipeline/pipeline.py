@@ -95,6 +95,8 @@ class Pipeline(Scorer):
         vars(decision).update(self.decision_.state())
         if "never" in options:
             decision.barred_ = list(map(self.number, decision.never))
+        if "thresholds" in options:
+            decision.place_thresholds(lambda name: [self.number(name)], len(self.labels_))
         if decision.problem:
             raise TextmineError(decision.problem)
         pipeline = copy(self)

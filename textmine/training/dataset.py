@@ -21,7 +21,7 @@ from ..taxonomy.taxonomy import Taxonomy
 from .counted import CountedCorpus
 from .counting import BatchCounter
 from .labels import LabelTable
-from .remarks import barred_labels, check_labels, remarks
+from .remarks import check_labels, named_labels, remarks
 from .spellings import Spellings
 
 
@@ -56,8 +56,8 @@ class Dataset:
     featurizers: Featurizers
     """Prepared, for a trainer to copy."""
     spellings: Spellings
-    barred: list[int]
-    """The labels of the recipe's `decision.never`."""
+    named: dict[str, list[int]]
+    """The labels that the recipe's `decision` names."""
     notes: list[Note]
 
     def piles(self, with_keywords: bool) -> dict[str, Any]:
@@ -156,10 +156,10 @@ class DatasetReader:
             labels = LabelTable(corpus, project.recipe.data, taxonomy, project.edits.labels)
         except ValueError as error:
             raise project.error(("data", "labels"), str(error)) from None
-        barred = barred_labels(project, labels)
+        named = named_labels(project, labels)
         check_labels(project, corpus, labels, taxonomy, self._needs)
         notes = [*project.notes, *remarks(corpus, labels, taxonomy, self._needs)]
-        return Dataset(corpus, taxonomy, labels, keywords, featurizers, spellings, barred, notes)
+        return Dataset(corpus, taxonomy, labels, keywords, featurizers, spellings, named, notes)
 
 
 def _suit_aspects(project: Project) -> None:

@@ -12,16 +12,17 @@ from .counted import CountedCorpus
 from .labels import LabelTable
 
 
-def barred_labels(project: Project, labels: LabelTable) -> list[int]:
-    """The columns of the recipe's `decision.never`."""
-    barred = []
-    for name in project.recipe.decision.never:
-        if not (columns := labels.find(name)):
-            raise project.error(
-                ("decision", "never"), f"no label is named {name!r}. {choices(name, labels.names)}"
-            )
-        barred += columns
-    return barred
+def named_labels(project: Project, labels: LabelTable) -> dict[str, list[int]]:
+    """The columns of each label that the recipe's `decision` names."""
+    columns = {}
+    for key in ("never", "thresholds"):
+        for name in getattr(project.recipe.decision, key):
+            columns[name] = labels.find(name)
+            if not columns[name]:
+                raise project.error(
+                    ("decision", key), f"no label is named {name!r}. {choices(name, labels.names)}"
+                )
+    return columns
 
 
 def check_labels(

@@ -162,8 +162,14 @@ class Trainer:
 
     def _decision(self, pair: Pair, calibrated: bool) -> Decision:
         decision = deepcopy(self._project.recipe.decision)
-        barred = np.flatnonzero(np.isin(self.labels, self.dataset.barred)).tolist()
-        decision.fit(barred, self.training.multilabel)
+
+        def find(name: str) -> list[int]:
+            return np.flatnonzero(np.isin(self.labels, self.dataset.named[name])).tolist()
+
+        decision.fit(
+            sorted({k for name in decision.never for k in find(name)}), self.training.multilabel
+        )
+        decision.place_thresholds(find, len(self.labels))
         if calibrated or decision.reads_confidence:
             decision.calibrate(pair, self.training)
         if decision.problem:

@@ -143,6 +143,17 @@ class Corpus:
             }
         return figures
 
+    def wrong_labels(self):
+        """Of 200 changed labels among 2,000, the share that is among the 200 most doubted."""
+        rows = read(self.train)[:2000]
+        names = sorted({row["labels"][0] for row in rows})
+        planted = [{"text": row["text"], "labels": row["labels"]} for row in rows]
+        for i in range(0, len(rows), 10):
+            shift = 1 + i // 10 % (len(names) - 1)
+            planted[i]["labels"] = names[(names.index(rows[i]["labels"][0]) + shift) % len(names)]
+        recipe = {"data": {"train": planted}, "tokenizer": self.tokenizer, "encoder": self.encoder}
+        return {"found": mean(int(row["id"]) % 10 == 1 for row in textmine.audit(recipe, 200).rows)}
+
     def focused(self):
         """Each test item that names a subject, as one paragraph among three that do not."""
         rows, chance = documents(self.test), random.Random(0)
@@ -216,6 +227,7 @@ def cases(data, encoder):
     }
     for name in WITH_SHEETS:
         yield "`auto`, keywords", name, partial(Corpus.whole_sheet, sheet=sheet(name))
+        yield "`audit`", name, Corpus.wrong_labels
         for labels in (0, 100):
             opened = partial(Corpus.open_archive, sheet=sheet(name), labels=labels)
             yield f"`auto`, open archive, {labels} labels", name, opened

@@ -37,6 +37,10 @@ class Remark(Enum):
     )
     UNREADABLE_KEYWORDS = "Keywords with no word to look for: {names}."
 
+    DOUBTED = (
+        "Training labels that a fit which had not seen them firmly doubts: {count:,} of the "
+        "{checked:,} tried. `textmine audit` lists the most doubtful."
+    )
     UNCALIBRATED = "The scores are not probabilities: calibration needs {least} labelled documents."
     PRECISION_UNREACHED = (
         "No threshold reaches a precision of {precision}, so no document will get a label. "

@@ -13,7 +13,7 @@ from .arguments import (
     AsJson,
     PluginFiles,
 )
-from .learning import check, run, train
+from .learning import audit, check, run, train
 from .monitoring import evaluate, summarize
 from .predicting import explain, predict, serve, suggest
 from .starting import demo, init
@@ -54,6 +54,7 @@ for command in (
     summarize,
     explain,
     suggest,
+    audit,
     serve,
 ):
     app.command()(command)

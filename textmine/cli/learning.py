@@ -107,3 +107,37 @@ def check(
         print(json.dumps(results.as_json(found), ensure_ascii=False))
     else:
         print_findings(found, everything)
+
+
+def audit(
+    recipe_file: RecipeFile,
+    count: Annotated[int, Option("-n", min=1, help="How many documents.")] = 50,
+    output: Annotated[Location, output_option("A .xlsx, .csv, .tsv or .jsonl file.")] = Path(
+        "audit.xlsx"
+    ),
+    overrides: Overrides = None,
+) -> None:
+    """List the training labels most likely to be wrong, as a sheet to correct."""
+    from ..corpus.writers import format_for, write_rows
+    from ..evaluation import auditing
+    from ..recipe.loading import load_project
+    from ..recipe.sheets import refuse_filled
+    from .accounts import print_accounts
+    from .terminal import print_table
+
+    project = load_project(recipe_file, overrides or ())
+    format_for(output)  # An unknown one is refused before the work.
+    refuse_overwrite(output, project.inputs)
+    refuse_filled(output, project.recipe.data.labels)
+    with progress.shown():
+        found = auditing.audit(project, count)
+    write_rows([found.rows], output)
+    print_accounts(found.accounts)
+    if found.alike:
+        header = ["label", "label", "taken for the other"]
+        print_table("Labels that the texts hardly tell apart", header, found.alike)
+    if found.contradicted:
+        print(f"Documents with the same text as one that has other labels: {found.contradicted:,}.")
+    print(f"Wrote {output}: the {len(found.rows):,} most doubtful of {found.checked:,} labels.")
+    column = project.recipe.data.labels
+    print(f"Fill in `{column}` where one is wrong, and add the file to the end of data.train.")

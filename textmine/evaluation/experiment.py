@@ -9,7 +9,7 @@ from time import perf_counter
 import numpy as np
 
 from ..base.cluster import Cluster
-from ..base.notes import Note, Remark, listed
+from ..base.notes import Note, Remark, counted, listed
 from ..base.options import identity, settings
 from ..base.progress import track
 from ..base.version import VERSION
@@ -36,6 +36,9 @@ from .results import (
 )
 from .rounds import Round, Rounds, read_dataset
 from .search import search, search_notes
+
+_FIRM = 0.8
+"""The confidence in another label from which a document's own is doubted."""
 
 
 class Experiment:
@@ -119,10 +122,18 @@ class Experiment:
             *protocol.notes,
             *listed({Remark.SIZES_SKIPPED: map(str, skipped)}, most=len(protocol.pool)),
             *self.pipeline.decision_.notes,
+            *self._doubted(),
         ]
         if self._candidates and not recipe.data.test:
             notes.append(Note(Remark.SEARCH_FLATTERS))
         return notes
+
+    def _doubted(self) -> list[Note]:
+        if not (held_out := self.pipeline.decision_.held_out_):
+            return []
+        _, sure, hits = held_out
+        count = ((sure[:, 0] >= _FIRM) & ~hits[:, 0]).sum()
+        return counted({Remark.DOUBTED: count}, checked=len(sure))
 
     def _run(self, place: int) -> Run:
         pair = self.project.recipe.pairs[place]

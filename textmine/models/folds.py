@@ -21,16 +21,25 @@ class Folds:
     """Parts of the judged documents, which never separate copies of a text."""
 
     def __init__(
-        self, judged: Array, digests: Array, labels: int, seed: int, entries: Callable[[], int]
+        self,
+        judged: Array,
+        digests: Array,
+        labels: int,
+        seed: int,
+        entries: Callable[[], int],
+        every: bool = False,
     ) -> None:
-        """`entries` counts the judged documents' terms, which may take a pass over a shelf."""
+        """`entries` counts the judged documents' terms, which may take a pass over a shelf.
+
+        With `every`, each document is held out, however many there are.
+        """
         self.parts: list[Array] = []
         if len(judged) >= _LEAST_DOCUMENTS:
             most = _MOST_CELLS // labels
             small = len(judged) <= min(_SMALL_DOCUMENTS, most) and entries() <= _SMALL_ENTRIES
             rows = shuffled(judged, digests, np.random.default_rng([seed, _FOLDS]))
             size = len(rows) / _FOLDS
-            if small:
+            if small or every:
                 parts = _cut(rows, digests, size)
             else:
                 parts = _cut(rows, digests, min(size, _MOST_HELD_OUT, most))[:1]

@@ -102,9 +102,18 @@ class Training:
     @cached_property
     def folds(self) -> Folds:
         """The one set of held-out documents that calibration and parent models share."""
+        return self._folds(every=False)
+
+    def wholly_folded(self) -> Training:
+        """The same, with every judged document in some fold."""
+        training = replace(self)
+        vars(training)["folds"] = self._folds(every=True)
+        return training
+
+    def _folds(self, every: bool) -> Folds:
         digests = np.arange(len(self.features)) if self.digests is None else self.digests
-        judged = np.flatnonzero(~self.unlabelled)
-        return Folds(judged, digests, len(self.label_ids), self.seed, self._labelled_entries)
+        judged, labels = np.flatnonzero(~self.unlabelled), len(self.label_ids)
+        return Folds(judged, digests, labels, self.seed, self._labelled_entries, every)
 
     def summed(self, function: Summariser) -> tuple[Any, ...]:
         """`function(terms, labels)` for parts of the documents, with its results added up.

@@ -38,8 +38,8 @@ class LabelTable:
     """The rows of `data.test` that have a label or (none)."""
     missing: list[str]
     """The marks such as `#N/A` that were read as empty cells."""
-    contradicted: int
-    """How many training documents have the same text as one with other labels."""
+    contradicted: Array
+    """Which training documents have the same text as one with other labels."""
 
     def __init__(
         self,
@@ -83,7 +83,10 @@ class LabelTable:
         meanings: dict[frozenset[int], int] = {}
         meaning_of = np.array([meanings.setdefault(frozenset(k), len(meanings)) for k in numbered])
         filled = self.train[~corpus.blank[self.train]]
-        self.contradicted = _contradicted(corpus.digests[filled], meaning_of[label_set_of[filled]])
+        self.contradicted = np.zeros(len(corpus), bool)
+        self.contradicted[filled] = _contradicted(
+            corpus.digests[filled], meaning_of[label_set_of[filled]]
+        )
 
     @property
     def multilabel(self) -> bool:
@@ -135,6 +138,6 @@ def _spellings(label_sets: list[tuple[str, ...]], label_set_of: Array) -> Counte
     return +counts
 
 
-def _contradicted(digests: Array, meanings: Array) -> int:
+def _contradicted(digests: Array, meanings: Array) -> Array:
     _, first, text = np.unique(digests, return_index=True, return_inverse=True)
-    return int(np.isin(text, text[meanings != meanings[first][text]]).sum())
+    return np.isin(text, text[meanings != meanings[first][text]])

@@ -71,7 +71,7 @@ def remarks(
     copied = np.isin(corpus.digests[labels.test], corpus.digests[~in_test])
     counts = {
         Remark.REPLACED: corpus.replaced.sum(),
-        Remark.CONTRADICTED: labels.contradicted,
+        Remark.CONTRADICTED: labels.contradicted.sum(),
         Remark.WEIGHTLESS: labels.weightless,
         Remark.UNLABELLED_TRAINING: len(labels.unlabelled) if drops_unlabelled else 0,
         Remark.UNMENTIONED_TRAINING: corpus.unmentioned[~in_test].sum(),

@@ -50,7 +50,7 @@ def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
     documents = [pool[i] for i in choose(pipeline, pool, count)]
     guesses = predictions(pipeline, Batch.of(documents))
     return [
-        _row(document, guess["names"], pipeline.recipe_["data"], corpus)
+        sheet_row(document, guess["names"], pipeline.recipe_["data"], corpus)
         for document, guess in zip(documents, guesses, strict=True)
     ]
 
@@ -131,7 +131,8 @@ def _spread(points: Array, doubt: Array, count: int, seed: int) -> Array:
     return np.array(picks)
 
 
-def _row(document: Document, guess: list[str], data: dict[str, str], corpus: Corpus) -> Row:
+def sheet_row(document: Document, guess: list[str], data: dict[str, str], corpus: Corpus) -> Row:
+    """In the recipe's columns, with the labels empty, so that it can join the training files."""
     own = Rows([], [document.columns])
     parts = [own.column(name)[0] for name in data["text"]]
     if corpus.columns.text != list(data["text"]) or not any(parts):

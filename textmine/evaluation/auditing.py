@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, softmax
 from ..corpus.account import Account
 from ..corpus.labels import NONE
 from ..corpus.rows import Row
@@ -25,6 +25,8 @@ from ..training.dataset import DatasetReader, accounts
 from ..training.suggestion import sheet_row
 from ..training.trainer import Trainer
 
+_SHARPNESS = 4
+"""For margins. Judged apart, many unlikely labels would outweigh one likely rival."""
 _WORDS = 5
 _LEAST_DOCUMENTS = 10
 """Of each of two labels, before they are said to be alike."""
@@ -100,6 +102,8 @@ def _held_out(project: Project, trainer: Trainer) -> tuple[Pipeline, Array, Arra
     pipeline = trainer.fit(pair, calibrated=False).pipeline
     fitted = pipeline.pair_
     scores = fitted.with_none(fitted.held_out_scores(training), fitted.width_)
+    if fitted.scale == "margin" and not training.multilabel:
+        return pipeline, training.folds.rows, softmax(_SHARPNESS * scores)
     return pipeline, training.folds.rows, confidence(scores, fitted.scale)
 
 

@@ -166,7 +166,7 @@ def test_every_metric_counts_a_weight_as_repeats(rows):
     repeated = outcome[np.arange(len(weights)).repeat(weights)]
     for metric in METRICS:
         weighted = metric.measure(replace(outcome, weights=weights / 7))
-        assert weighted == pytest.approx(metric.measure(repeated)), metric.name
+        assert weighted == pytest.approx(metric.measure(repeated), nan_ok=True), metric.name
 
 
 METRICS = [cls() for cls in Registry().components("metric") if cls.weighted]

@@ -60,8 +60,6 @@ class Json(Reader):
 
     def extent(self, file: Input) -> Extent:
         """A range of lines is counted without parsing, which would stop at the first mistake."""
-        if not file.part:
-            return super().extent(file)
         documents = lines = 0
         for block in Input(file.path, file.layout._replace(encoding="utf-8"), file.part).blocks():
             documents += _filled_lines(block)

@@ -69,8 +69,8 @@ class Topics(Component):
     weights_: Array
     """Columns of the vectors, and then of any encoder, by the learned topics.
 
-    Then, if there are rivals: the same topics as
-    they are beside those, and the rivals."""
+    Then, if there are rivals: the same topics as they are beside those, and the rivals.
+    """
     intercepts_: Array
     vetoing_: VetoingTopics | None
     """In place of rivals, in a model of release 0.1."""

@@ -67,13 +67,17 @@ def test_a_concept_that_matches_nothing_moves_no_document():
     assert [p["labels"] for p in before] == [p["labels"] for p in after]
 
 
-def test_a_concept_that_is_no_subject_needs_its_keywords():
-    words = [f"good{k}x" for k in range(20)]
+def train_quality(keywords):
+    """A concept whose keywords occur once each, spread over all the subjects."""
     archive = rows(SUBJECTS, label="")
-    for i, word in enumerate(words):
-        archive[29 * i] = (f"{archive[29 * i][0]} {word}", "")
-    write_csv("sheet.csv", [("label", "keywords"), ("quality", ";".join(words))])
-    pipeline = train(archive, ontology="sheet.csv")
+    for i, keyword in enumerate(keywords):
+        archive[29 * i] = (f"{archive[29 * i][0]} {keyword}", "")
+    write_csv("sheet.csv", [("label", "keywords"), ("quality", ";".join(keywords))])
+    return train(archive, ontology="sheet.csv")
+
+
+def test_a_concept_that_is_no_subject_needs_its_keywords():
+    pipeline = train_quality([f"good{k}x" for k in range(20)])
     assert min(share(pipeline, subject, "") for subject in SUBJECTS) == 1
     assert pipeline.predict([f"{texts('cc', 1)[0]} good3x"])[0]["labels"] == ["quality"]
 
@@ -136,9 +140,5 @@ def test_labels_that_are_nearly_all_none_leave_the_archive_none():
 
 
 def test_one_word_of_a_typed_phrase_proves_nothing():
-    phrases = [f"cc{k}x good{k}x" for k in range(20)]
-    archive = rows(SUBJECTS, label="")
-    for i, phrase in enumerate(phrases):
-        archive[29 * i] = (f"{archive[29 * i][0]} {phrase}", "")
-    write_csv("sheet.csv", [("label", "keywords"), ("quality", ";".join(phrases))])
-    assert share(train(archive, ontology="sheet.csv"), "cc", "") == 1
+    pipeline = train_quality([f"cc{k}x good{k}x" for k in range(20)])
+    assert share(pipeline, "cc", "") == 1

@@ -125,12 +125,17 @@ class LabelStyle:
 
     def _refuse_ids(self, counts: Counter[str], column: str) -> None:
         strays = [label for label in counts if not self._is_known(label)]
-        if len(strays) >= _MANY_LABELS and len(strays) > _NEARLY_ALL * counts.total():
+        if look_like_ids(len(strays), counts.total()):
             raise ValueError(
                 f"the column {column!r} has {len(strays):,} different values in "
                 f"{counts.total():,}, such as {strays[0][:40]!r}, so it holds ids and not labels. "
                 "Name the column of labels with `labels:` under `data:`."
             )
+
+
+def look_like_ids(distinct: int, total: int) -> bool:
+    """Whether so many different values, among so many in all, are too many to be labels."""
+    return distinct >= _MANY_LABELS and distinct > _NEARLY_ALL * total
 
 
 def _split(label: str, separator: str) -> list[str]:

@@ -172,6 +172,7 @@ class Reader(Component):
         return []
 
     def extent(self, file: Input) -> Extent:
+        """Of one of the parts that `divide` gave."""
         documents = sum(len(rows.rows) for rows in self.rows(file))
         return Extent(documents, documents)
 

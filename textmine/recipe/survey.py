@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..corpus.label_style import look_like_ids
 from ..corpus.labels import flag, labels_in
 from ..corpus.roles import Profile, Role, role_of, text_merit
 from ..corpus.rows import Row, cell_text, column_key, stem_of
@@ -16,8 +17,6 @@ _ROWS = 2000
 _KEPT_CHARACTERS = 2000
 _SENTENCE_WORDS = 4
 _DEEPEST = 4
-_MANY_LABELS, _NEARLY_ALL = 200, 0.9
-"""So many values, with that share of them distinct, are ids whatever their column's name."""
 _BOOKKEEPING = "annotator", "weight", "split", "fold", "project", "verified", "retweet"
 _SURELY_FLAGS = 3
 """Fewer columns of 0 and 1 may be facts about a document, beside its labels."""
@@ -81,7 +80,7 @@ class Survey:
     def _may_be_labels(self, name: str) -> bool:
         profile, role = self._profiles[name], self._roles[name]
         distinct = len(profile.counts)
-        if distinct >= _MANY_LABELS and distinct > _NEARLY_ALL * profile.filled:
+        if look_like_ids(distinct, profile.filled):
             return (
                 len({item for cell in profile.counts for item in cell.split("; ")}) < distinct / 2
             )

@@ -7,7 +7,9 @@ from .base.options import option as option
 from .corpus.lines import read_lines as read_lines
 from .corpus.reader import Input as Input
 from .corpus.reader import Reader as Reader
+from .discovery.archive import discover as discover
 from .evaluation.auditing import audit as audit
+from .evaluation.drift import drift as drift
 from .evaluation.final import train as train
 from .features.blocks import Features as Features
 from .features.featurizer import Documents as Documents

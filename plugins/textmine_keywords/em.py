@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textmine import Array, Lazy
-from textmine.toolkit import product, softmax
+from textmine import Array, Features, Lazy, Sparse
+from textmine.toolkit import dense_product, product, softmax
 
-from .space import Points
+from .space import Embedding, Points
 
 kernels = Lazy("textmine_keywords.kernels")
 
@@ -36,6 +36,19 @@ class Fitted(NamedTuple):
 
     def logits(self, points: Points) -> Array:
         return product(points.x, self.words) + points.embedded @ self.directions + self.offsets
+
+    def linear(self, embedding: Embedding) -> tuple[Array, Array]:
+        """Weights for `linear_evidence` and intercepts, which need no embedding."""
+        weights, intercepts = embedding.linear(self.directions, self.offsets)
+        weights[: len(self.words)] += self.words
+        return weights, intercepts
+
+
+def linear_evidence(features: Features, x: Sparse, weights: Array) -> Array:
+    evidence = product(x, weights[: x.shape[1]])
+    if len(weights) > x.shape[1]:
+        evidence += dense_product(features.added["encoder"], weights[x.shape[1] :])
+    return evidence
 
 
 def refine(

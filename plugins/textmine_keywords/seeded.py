@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from textmine import Array, Features, Model, Sparse, Table, Topic, Training, option
-from textmine.toolkit import NEGATED, row_sizes
+from textmine.toolkit import NEGATED, Clustering, distinctive_terms, row_sizes
 
+from .clusters import find_topics
 from .space import Space
 from .start import USUAL_OFF_TOPIC
 from .thesaurus import Thesaurus
@@ -14,10 +15,8 @@ from .topics import Topics
 from .vectors import Vectors
 
 _TOPIC_WORDS = 8
-_LEAST_DOCUMENTS, _LEAST_LIFT = 1.5, 1.5
-"""A distinctive word is in more of a topic's documents than this, and this much commoner there."""
-_PRIOR_DOCUMENTS = 2
-"""Outside the topic, so that a rare word does not seem exclusive to it."""
+_BREADTH = 0.5
+"""A suggested keyword should above all be right where it occurs."""
 
 
 class Seeded(Model):
@@ -64,6 +63,9 @@ class Seeded(Model):
     def score(self, features: Features) -> Array:
         return self.method_.score(features, self.vectors_.transform(features))
 
+    def find_topics(self, training: Training, count: int | None) -> Clustering:
+        return find_topics(training.derived(Space), count, training.seed)
+
     def suggested_keywords(self) -> list[list[str]]:
         return self.suggested_
 
@@ -88,23 +90,12 @@ class Seeded(Model):
 
 def _distinctive(training: Training, members: Array | Sparse, count: int) -> list[list[str]]:
     """For each topic, the words common in its documents and rare elsewhere, keywords aside."""
-    from scipy.sparse import csr_array
-
-    members = csr_array(members * (members > 1 / 2))
-    present = training.features.terms.sign()
-    documents = present.sum(axis=0)
     one_word = training.keyword_terms[row_sizes(training.keyword_terms) == 1]
     taken = set(one_word.indices.tolist())
-    inside = members.T.tocsr() @ present
     words = []
-    for k, size in enumerate(members.sum(axis=0)):
-        row = slice(inside.indptr[k], inside.indptr[k + 1])
-        terms, counts = inside.indices[row], inside.data[row]
-        lifted = counts / documents[terms] > _LEAST_LIFT * size / len(training.features)
-        precision = counts / (documents[terms] + _PRIOR_DOCUMENTS)
-        worth = np.where(lifted & (counts > _LEAST_DOCUMENTS), np.sqrt(counts) * precision**2, 0)
-        best = np.lexsort((terms, -worth))[: 3 * count]  # Some will be left out.
-        new = [term for term in terms[best[worth[best] > 0]].tolist() if term not in taken]
+    # Some will be left out.
+    for terms, _ in distinctive_terms(training.features.terms, members, 3 * count, _BREADTH):
+        new = [term for term in terms.tolist() if term not in taken]
         plain = [term for term in new if not training.vocabulary[term].startswith(NEGATED)]
         words.append(list(map(training.word, plain[:count])))
     return words

@@ -67,9 +67,9 @@ class Space:
             self.meanings = Meanings(encoded, self.vectors.short)
         self._embedding: Embedding | None = None
 
-    def embedding(self, topics: int) -> "Embedding":
+    def embedding(self, topics: int, most_dimensions: int = _DIMENSIONS) -> "Embedding":
         documents = self.x.shape[0]
-        dimensions = min(_DIMENSIONS, max(documents // _DOCUMENTS_PER_DIMENSION, topics))
+        dimensions = min(most_dimensions, max(documents // _DOCUMENTS_PER_DIMENSION, topics))
         shape = dimensions, max(_FEWEST_CLUSTERS, topics)
         if not self._embedding or self._embedding.shape != shape:
             self._embedding = Embedding(self.x, self.meanings, shape, self._seed)
@@ -97,9 +97,17 @@ class Embedding:
         self._lengths = [
             max(np.median(np.linalg.norm(rows, axis=1)), _SHORTEST) for rows in (projected, centred)
         ]
-        plan = [(scale, repeat) for scale in range(SCALES) for repeat in range(_REPEATS)]
-        self.clusterings = dict(zip(plan, map_ordered(self._clustering, plan), strict=True))
+
+    @cached_property
+    def clusterings(self) -> dict[tuple[int, int], Sparse]:
         """By scale and repeat: documents by clusters."""
+        plan = [(scale, repeat) for scale in range(SCALES) for repeat in range(_REPEATS)]
+        return dict(zip(plan, map_ordered(self._clustering, plan), strict=True))
+
+    def leading(self, dimensions: int) -> Array:
+        """The points on only so many of the words' dimensions, and of any encoder's."""
+        words, meanings = np.split(self.points.embedded, [self._basis.shape[1]], axis=1)
+        return unit(np.hstack([words[:, :dimensions], meanings[:, :dimensions]]))
 
     def around(self, values: Array) -> Array:
         """The sum of some values over each document's cluster, as a mean over clusterings."""

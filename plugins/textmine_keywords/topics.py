@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from textmine import Array, Component, Features, Sparse, Training
-from textmine.toolkit import dense_product, document_counts, product, row_sizes, softmax
+from textmine.toolkit import document_counts, row_sizes, softmax
 
+from .em import linear_evidence
 from .keywords import damped
 from .likeness import Likeness
 from .loose import LooseMatches
@@ -137,7 +138,7 @@ class Topics(Component):
         if self.likeness_ and len(self.thin_):
             hits[:, self.thin_] = self._hits(features, sure=True)[:, self.thin_]
         anchors = self.trust_ * np.log1p(hits)
-        evidence = _evidence(features, x, self.weights_)
+        evidence = linear_evidence(features, x, self.weights_)
         logits = evidence + self.intercepts_
         alone, rivalled = logits[:, :concepts], logits[:, concepts:]
         scores = self._labels(alone, anchors)
@@ -163,7 +164,8 @@ class Topics(Component):
 
     def rival_shares(self, features: Features, x: Sparse) -> Array:
         rivals = slice(0, 0) if self.vetoing_ else slice(2 * len(self.learned_), None)
-        return softmax(_evidence(features, x, self.weights_[:, rivals]) + self.intercepts_[rivals])
+        evidence = linear_evidence(features, x, self.weights_[:, rivals])
+        return softmax(evidence + self.intercepts_[rivals])
 
     def _against_unproven(self, scores: Array, hits: Array) -> Array:
         """The least logit of none. Where such a concept is best, only its keywords speak for it."""
@@ -212,20 +214,12 @@ class Topics(Component):
         return hits + self.likeness_.matches(features, sure) if self.likeness_ else hits
 
 
-def _evidence(features: Features, x: Sparse, weights: Array) -> Array:
-    evidence = product(x, weights[: x.shape[1]])
-    if len(weights) > x.shape[1]:
-        evidence += dense_product(features.added["encoder"], weights[x.shape[1] :])
-    return evidence
-
-
 def _linear(embedding: Embedding, mixture: Mixture, concepts: int) -> tuple[Array, Array, Array]:
     """Its weights, intercepts and shares, with the largest rivals first."""
-    (words, directions, offsets), shares = mixture
+    fitted, shares = mixture
     rivals = concepts + np.argsort(-shares[:, concepts:].sum(axis=0), kind="stable")
     order = np.append(np.arange(concepts), rivals)
-    weights, intercepts = embedding.linear(directions, offsets)
-    weights[: len(words)] += words
+    weights, intercepts = fitted.linear(embedding)
     return weights[:, order], intercepts[order], shares[:, order]
 
 

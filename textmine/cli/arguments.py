@@ -44,6 +44,9 @@ Encoding = Annotated[
     str | None, Option("--encoding", help="The input's encoding, if it is not recognised.")
 ]
 Html = Annotated[bool | None, Option("--html/--no-html", help="Whether the text is HTML.")]
+DateFormat = Annotated[
+    str | None, Option(help="Such as DD/MM/YYYY, where day and month are ambiguous.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster, or `local` to start one.")
 ]

@@ -13,6 +13,7 @@ from .arguments import (
     AsJson,
     PluginFiles,
 )
+from .discovering import discover
 from .learning import audit, check, run, train
 from .monitoring import evaluate, summarize
 from .predicting import explain, predict, serve, suggest
@@ -46,6 +47,7 @@ def _options(
 for command in (
     demo,
     init,
+    discover,
     check,
     run,
     train,

@@ -3,16 +3,17 @@
 import json
 import math
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from ..base import progress
-from ..base.errors import TextmineError, printable
+from ..base.errors import TextmineError, printable, some
 from ..corpus.files import HTML, locate, refuse_overwrite, replacing, shown, suffix
 from .arguments import (
     AsJson,
     DataKeys,
+    DateFormat,
     Encoding,
     Html,
     IdColumn,
@@ -24,6 +25,10 @@ from .arguments import (
     TextColumns,
     output_option,
 )
+
+if TYPE_CHECKING:
+    from ..corpus.corpus import Corpus
+    from ..pipeline.pipeline import Pipeline
 
 BELOW_FLOOR = 3
 
@@ -57,10 +62,12 @@ def evaluate(
     settings: DataKeys = None,
     plugins: PluginFiles = None,
 ) -> None:
-    """Measure a saved model on labelled documents, alone or beside another."""
+    """Measure a saved model on labelled documents or, with no labels, look for drift."""
+    from ..corpus.fields import NoLabels
     from ..corpus.writers import write_rows
     from ..evaluation import results
     from ..evaluation.assessment import assess, metrics_for
+    from ..evaluation.drift import FIGURES
     from ..pipeline.pipeline import load
     from .accounts import print_accounts
     from .predicting import open_model
@@ -90,23 +97,64 @@ def evaluate(
         models.append((str(against), load(against, plugins or ())))
     if against and output:
         refuse_overwrite(output, [against])
+    if not (against or metrics or labels) and limits and all(n in FIGURES for n, _ in limits):
+        return _evaluate_drift(pipeline, corpus, limits, as_json)
     measured = metrics_for(pipeline, metrics or (), also=[name for name, _ in limits if name])
-    with progress.shown():
-        assessment = assess(models, corpus, measured)
+    try:
+        with progress.shown():
+            assessment = assess(models, corpus, measured)
+    except NoLabels as error:
+        if against or metrics or labels:
+            raise
+        if limits:
+            raise TextmineError(
+                f"{error} Without labels, --floor takes: {some(FIGURES)}."
+            ) from None
+        return _evaluate_drift(pipeline, corpus, limits, as_json)
     failures = []
     for name, limit in limits:
         metric = pipeline.metric(name) if name else measured[0]
         value = assessment.metrics[metric.title]
-        if value is None or (value > limit if metric.lower_is_better else value < limit):
-            figure = "undefined" if value is None else f"{value:.4f}"
-            failures.append(f"{metric.title} is {figure}, worse than the floor of {limit:g}.")
+        failures += _failures(metric.title, value, limit, metric.lower_is_better)
     if output:
         write_rows([results.as_json(assessment.changed)], output)
     print_accounts([corpus.account], aside=as_json)
-    if as_json:
-        print(json.dumps(results.as_json(assessment) | {"failures": failures}, ensure_ascii=False))
-    else:
+    if not as_json:
         print_assessment(assessment)
+    _conclude(results.as_json(assessment) if as_json else None, failures)
+
+
+def _evaluate_drift(
+    pipeline: "Pipeline", corpus: "Corpus", limits: list[tuple[str, float]], as_json: bool
+) -> None:
+    from ..evaluation import results
+    from ..evaluation.drift import KINDS, drift
+    from .accounts import print_accounts
+    from .drift import print_drift
+
+    corpus.labelled = False
+    with progress.shown():
+        found = drift(pipeline, corpus)
+    failures = []
+    for name, limit in limits:
+        lower_is_better = name not in KINDS or KINDS[name].lower_is_better
+        failures += _failures(name, found.metrics[name], limit, lower_is_better)
+    print_accounts([corpus.account], aside=as_json)
+    if not as_json:
+        print_drift(found)
+    _conclude(results.as_json(found) if as_json else None, failures)
+
+
+def _failures(name: str, value: float | None, limit: float, lower_is_better: bool) -> list[str]:
+    if value is not None and (value <= limit if lower_is_better else value >= limit):
+        return []
+    figure = "undefined" if value is None else f"{value:.4f}"
+    return [f"{name} is {figure}, worse than the floor of {limit:g}."]
+
+
+def _conclude(as_json: dict[str, Any] | None, failures: list[str]) -> None:
+    if as_json:
+        print(json.dumps(as_json | {"failures": failures}, ensure_ascii=False))
     if failures:
         print(printable(" ".join(failures)), file=sys.stderr)
         raise Exit(BELOW_FLOOR)
@@ -139,9 +187,7 @@ def summarize(
         Location | None,
         output_option("An .html page, or a sheet such as .xlsx; by default CSV on stdout."),
     ] = None,
-    date_format: Annotated[
-        str | None, Option(help="Such as DD/MM/YYYY, where day and month are ambiguous.")
-    ] = None,
+    date_format: DateFormat = None,
     once: Annotated[
         bool,
         Option("--merge-copies", help="Count near-identical texts, such as wire stories, once."),

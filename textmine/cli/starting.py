@@ -59,6 +59,9 @@ def init(
     output: Annotated[Path, Option("-o", "--output", help="The recipe to write.")] = Path(
         "recipe.yaml"
     ),
+    ontology: Annotated[
+        Path | None, Option(help="A keyword sheet, a thesaurus, or a bundled name.")
+    ] = None,
     encoding: Encoding = None,
     settings: DataKeys = None,
 ) -> None:
@@ -77,8 +80,13 @@ def init(
             with replacing(file) as copy:
                 copy.write(example.read_bytes())
         print(f"The example is {file}: short Italian texts, model-written.")
-    text, overview = draft(file, output.parent, settings or (), encoding)
+    text, overview, labelled = draft(file, output.parent, settings or (), encoding, ontology)
     with replacing(output) as recipe:
         recipe.write(text.encode())
     print_overview(overview)
     print(f"{text}\nWrote {output}. Next: textmine run {shlex.quote(str(output))}")
+    if not (labelled or ontology):
+        print(
+            "The documents have no labels, so the recipe has general news topics. To find their "
+            f"own: textmine discover {shlex.quote(str(file))}"
+        )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import heapq
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -104,3 +106,9 @@ def batched(
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def drawn(items: Iterable[Item], count: int, seed: int) -> list[Item]:
+    """At most `count` of them, at random and in a random order, without holding the rest."""
+    chance = random.Random(seed)
+    return heapq.nsmallest(count, items, key=lambda _: chance.random())

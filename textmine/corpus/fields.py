@@ -23,6 +23,10 @@ from .rows import FileText, Rows, Unread, column_key, single_text, stem_of
 from .sources import Source
 
 
+class NoLabels(TextmineError):
+    """Documents that were to have labels have none."""
+
+
 class Fields:
     """It remembers which columns the source has shown, since rows of JSON may each have others."""
 
@@ -186,7 +190,8 @@ def _missing(
     remedy = f"Name the right one with `{role}:` under `data:`{otherwise}."
     if headerless:
         remedy = f"It has no header. Name its columns, as in {how_to_set('columns', '[id,text]')}."
-    return TextmineError(f"{place}: no column is named {name!r}. {choices(name, present)} {remedy}")
+    error = NoLabels if role == "labels" else TextmineError
+    return error(f"{place}: no column is named {name!r}. {choices(name, present)} {remedy}")
 
 
 def _weight(cell: Any) -> float:

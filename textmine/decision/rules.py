@@ -135,11 +135,9 @@ class Decision(Component):
         """Whether calibration can change which labels are given."""
         return bool(self.threshold or self.thresholds or self.min_precision or self._most > 1)
 
-    def calibrate(self, pair: Pair, training: Training) -> None:
-        """Learn from the training's held-out scores, if there are enough of them."""
-        if len(rows := training.folds.rows) < LEAST_DOCUMENTS:
-            return
-        scores, features = pair.held_out_scores(training), training.as_new(rows)
+    def calibrate(self, pair: Pair, training: Training, scores: Array, features: Features) -> None:
+        """Learn from the scores and features of the training's held-out rows."""
+        rows = training.folds.rows
         labels, best = self._best(scores, pair.scale, features, PLACES)
         if (answered := labels[:, 0] >= 0).sum() < LEAST_DOCUMENTS:
             return

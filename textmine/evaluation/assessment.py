@@ -17,6 +17,7 @@ from ..base.parallel import map_ordered
 from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch
+from ..corpus.fields import NoLabels
 from ..corpus.label_style import Labels, LabelStyle
 from ..corpus.labels import NONE, label_key
 from ..decision.rules import Ranking
@@ -116,7 +117,7 @@ def assess(
     notes, changed = _fill(sheets, corpus, max(metric.depth for metric in metrics))
     if not len(sheets[0]):
         path = corpus.sources[0].path
-        raise TextmineError(f"{path}: no document has a label. Fill in the labels.")
+        raise NoLabels(f"{path}: no document has a label. Fill in the labels.")
 
     first = sheets[0].pipeline
     by_label = list(map(first.metric, PER_LABEL))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -120,6 +120,27 @@ class OtherTopics(Protocol):
 
     def other_topic_shares(self, features: Features) -> Array:
         """Documents by those topics: the probability of each, if it is none of the concepts."""
+
+
+class Clustering(NamedTuple):
+    """The topics of some documents that have no labels."""
+
+    shares: Array
+    """Those documents by topics. Each topic is the likeliest of some document."""
+    typical: Array
+    """For each document: how near it is to the middle of its likeliest topic."""
+    groups: Array
+    """For each topic: a number that it shares with the others of one broad topic."""
+    shares_of: Callable[[Features], Array]
+    """Other documents by topics."""
+
+
+@runtime_checkable
+class FindsTopics(Protocol):
+    """The capability of a model that `textmine discover` uses."""
+
+    def find_topics(self, training: Training, count: int | None) -> Clustering:
+        """At most `count` of them or, without one, as many as the documents show."""
 
 
 class Classifier(Component):

@@ -151,10 +151,8 @@ class Training:
     def as_new(self, rows: Array) -> Features:
         """Some documents as new text would be: a term that no other document has is unknown."""
         (documents,) = self.summed(_document_counts)
-        features = self.features[rows]
-        terms = with_data(
-            features.terms, features.terms.data * (documents > 1)[features.terms.indices]
-        )
+        features, is_shared = self.features[rows], documents > 1
+        terms = with_data(features.terms, features.terms.data * is_shared[features.terms.indices])
         terms = terms.copy()
         terms.eliminate_zeros()
         unknown = features.unknown + features.terms.sum(axis=1) - terms.sum(axis=1)

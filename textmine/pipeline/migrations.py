@@ -42,7 +42,7 @@ def _from_format_1(manifest: Node) -> None:
         "state": {"members_": members, "listed_": []},
     }
     state.setdefault("concepts_", {})
-    state["readers_"] = {}
+    state["readers_"], state["reference_"] = {}, None
     _sign(state, _CORE)
 
 

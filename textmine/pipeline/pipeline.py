@@ -63,7 +63,7 @@ class Pipeline(Scorer):
             raise TypeError("predict takes a list of documents; for one, write predict([text])")
         if type(texts) is list and len(texts) == 1 and type(texts[0]) is str:
             return predictions(self, self._one(texts[0]), top)
-        answers = map_ordered(lambda batch: predictions(self, batch, top), self._batches(texts))
+        answers = map_ordered(lambda batch: predictions(self, batch, top), self.batches(texts))
         return list(chain.from_iterable(answers))
 
     def explain(
@@ -76,7 +76,7 @@ class Pipeline(Scorer):
         if isinstance(text, str):
             batch, markup = self._one(text), text
         else:
-            (batch,) = self._batches([dict(text)])
+            (batch,) = self.batches([dict(text)])
             markup = markup_of(batch.texts[0], batch.columns[0])
         (prediction,) = predictions(self, batch)
         if label is None:
@@ -131,6 +131,11 @@ class Pipeline(Scorer):
             sources = [self._with_own_reader(source, claimed) for source in sources]
         return Corpus(sources, columns, readers, self.tokenizer_.language)
 
+    def batches(self, table: Any) -> Iterable[Batch]:
+        """Of documents as `predict` takes them."""
+        source = Source(Path("the texts"), table=table)
+        return Corpus([source], Columns(**self._inherited), []).batches()
+
     def document(self, text: str, cells: Mapping[str, Any]) -> str | dict[str, Any]:
         """A text with other columns, for `predict` and `explain`. Alone, if none is read."""
         if not self.featurizers_.columns:
@@ -166,10 +171,6 @@ class Pipeline(Scorer):
             raise TextmineError(f"the text: {TOO_LONG}")
         plain = html_text(text) if self.recipe_["data"].get("html") else text
         return Batch(["1"], [plain], [()], [{}], [1.0])
-
-    def _batches(self, table: Any) -> Iterable[Batch]:
-        source = Source(Path("the texts"), table=table)
-        return Corpus([source], Columns(**self._inherited), []).batches()
 
     @property
     def _inherited(self) -> dict[str, Any]:

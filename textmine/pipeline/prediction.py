@@ -1,5 +1,6 @@
 """The answer for a document, and the row that `predict` writes for it."""
 
+from collections.abc import Set
 from enum import Enum
 from itertools import accumulate, compress, pairwise
 from operator import not_
@@ -58,6 +59,9 @@ class Prediction(TypedDict):
     """Present, and false, if the scores are not probabilities."""
 
 
+_COLUMNS = frozenset(Prediction.__annotations__)
+
+
 def predictions(scorer: Scorer, batch: Batch, top: int | None = None) -> list[Prediction]:
     """`top` gives that many best labels, whatever the decision's thresholds."""
     if top is not None and top < 1:
@@ -96,7 +100,7 @@ def rows(
 ) -> list[Row]:
     """A batch's predictions, each with its document's own columns, or as one more `column`."""
     answers: list[Any] = predictions(scorer, batch, top)
-    ours = set(Prediction.__annotations__)
+    ours = set(_COLUMNS)
     if explained:
         ours.add("explanation")
         for row, text, theirs in zip(answers, batch.texts, batch.columns, strict=True):
@@ -106,6 +110,11 @@ def rows(
     if column:
         answers = [{"id": row["id"], column: row["names"]} for row in answers]
         ours = {"id", column.lower()}
+    return with_own_columns(answers, batch, ours)
+
+
+def with_own_columns(answers: list[Any], batch: Batch, ours: Set[str] = _COLUMNS) -> list[Row]:
+    """The answers, each with its document's columns. One that has a name of `ours` is renamed."""
     names = set().union(*batch.columns)
     renamed = {name: free_name(name, names) for name in names if name.lower() in ours}
     for row, theirs in zip(answers, batch.columns, strict=True):

@@ -20,6 +20,7 @@ from ..features.featurizers import Featurizers
 from ..keywords.focus import Focus, Passages
 from ..models.pair import Pair
 from ..text.tokenizer import Tokenizer
+from .reference import Reference
 
 _SCORED_CELLS, _SCORED_ROWS = 1 << 22, 1 << 13
 """The most that are scored at once: scores are dense, and labels may be thousands."""
@@ -42,6 +43,7 @@ class Scorer:
     """What `Taxonomy.legend` gives, if there was an ontology."""
     readers_: dict[str, str]
     """By extension, the reader of the training files, where it was named or had no rival."""
+    reference_: Reference | None
 
     def __getstate__(self) -> dict[str, Any]:
         return without_cached(self)

@@ -52,9 +52,16 @@ class Draft(NamedTuple):
     text: str
     """Of a commented recipe."""
     overview: Overview
+    labelled: bool
 
 
-def draft(file: Path, folder: Path, overrides: Sequence[str], encoding: str | None) -> Draft:
+def draft(
+    file: Path,
+    folder: Path,
+    overrides: Sequence[str],
+    encoding: str | None,
+    ontology: Path | None = None,
+) -> Draft:
     """For a recipe that is to be saved in `folder`. What `overrides` sets is not guessed."""
     registry = Registry()
     stated = data_keys(registry, overrides, {"encoding": encoding})
@@ -65,9 +72,9 @@ def draft(file: Path, folder: Path, overrides: Sequence[str], encoding: str | No
     sources = find_sources(parts["train"], stated.label_folder)
     corpus = Corpus(sources, stated, registry.components("reader"), labelled=True)
     try:
-        found, others, language = _surveyed(corpus)
+        found, others, language = surveyed(corpus)
     except UnclearLines:  # Nothing could be learned from a single document.
-        return draft(file, folder, [*overrides, "data.reader=lines"], encoding)
+        return draft(file, folder, [*overrides, "data.reader=lines"], encoding, ontology)
 
     data = found | given
     labelled = any(map(data.get, ("labels", "flags"))) or any(
@@ -81,15 +88,21 @@ def draft(file: Path, folder: Path, overrides: Sequence[str], encoding: str | No
     if not labelled:
         parts = {"unlabelled": [file]}
     for part, paths in parts.items():
-        names = [
-            (p if p.is_absolute() else Path(os.path.relpath(p, folder))).as_posix() for p in paths
-        ]
+        names = [_seen_from(folder, path) for path in paths]
         data[part] = names if len(names) > 1 else names[0]
     lines = ["# `textmine check` tests this recipe, and `textmine run` trains and measures it."]
     lines += ["data:", *_data_lines(data, given, others)]
     if "test" not in data:
         lines.append("  # test: held-back.csv   # Without it, random splits are measured")
-    return Draft("\n".join([*lines, *_beyond_data(language, labelled, registry), ""]), overview)
+    named = None
+    if ontology:
+        named = _seen_from(folder, ontology) if ontology.exists() else str(ontology)
+    lines += _beyond_data(language, labelled, named, registry)
+    return Draft("\n".join([*lines, ""]), overview, labelled)
+
+
+def _seen_from(folder: Path, path: Path) -> str:
+    return (path if path.is_absolute() else Path(os.path.relpath(path, folder))).as_posix()
 
 
 def _parts(file: Path) -> dict[str, list[Path]]:
@@ -100,8 +113,13 @@ def _parts(file: Path) -> dict[str, list[Path]]:
     return {"train": trained, "test": tested} if trained and tested else {"train": [file]}
 
 
-def _surveyed(corpus: Corpus) -> tuple[dict[str, Any], list[str], str | None]:
-    """The keys that name columns, the other columns that could be the labels, and the language."""
+def surveyed(
+    corpus: Corpus, most: int | None = None
+) -> tuple[dict[str, Any], list[str], str | None]:
+    """The keys that name columns, the other columns that could be the labels, and the language.
+
+    With `most`, only from the first so many documents.
+    """
     documents: list[str] = []
 
     def table_rows() -> Iterator[dict[str, Any]]:
@@ -109,16 +127,18 @@ def _surveyed(corpus: Corpus) -> tuple[dict[str, Any], list[str], str | None]:
             if read.whole_files:
                 texts = (row["text"] for row in read.rows.rows)
                 documents.extend(islice(texts, _LANGUAGE_ROWS - len(documents)))
+                if most and len(documents) >= min(most, _LANGUAGE_ROWS):
+                    return
             else:
                 yield from read.rows.rows
 
-    survey = Survey(table_rows())
+    survey = Survey(islice(table_rows(), most))
     if not survey.cells:
         return {}, [], guess_language(documents)
     choice, stated = survey.choice(), corpus.columns
     if "text" not in stated.given and all(map(_KEYWORDS.fullmatch, choice.text)):
         raise TextmineError(
-            f"{corpus.sources[0].path} looks like a keyword sheet. Give `init` your documents, "
+            f"{corpus.sources[0].path} looks like a keyword sheet. Give your documents here, "
             "and then name the sheet in the recipe with `ontology:`."
         )
     found: dict[str, Any] = {"text": choice.text if len(choice.text) > 1 else choice.text[0]}
@@ -188,17 +208,21 @@ def _data_lines(data: dict[str, Any], given: dict[str, Any], others: list[str]) 
             yield _entry(key, value, comment)
 
 
-def _beyond_data(language: str | None, labelled: bool, registry: Registry) -> Iterator[str]:
+def _beyond_data(
+    language: str | None, labelled: bool, ontology: str | None, registry: Registry
+) -> Iterator[str]:
     comment = "The language found"
     if not language:
         comment = "The language was unclear: `textmine plugins` lists others"
     yield _entry("tokenizer", tokenizer_for(language or "en", registry), comment).lstrip()
-    if labelled:
+    if ontology:
+        yield _entry("ontology", ontology, "The concepts, with their keywords").lstrip()
+    elif labelled:
         yield "# ontology: topics.xlsx   # Keywords help while labels are few"
     else:
         bundled = language if language in ("it", "zh") else "en"
         yield "# No labels were found, so it learns from keywords. Put your own sheet in place of"
-        yield "# this model-written one, with the columns label and keywords."
+        yield "# this model-written one: `textmine discover` makes one from your documents."
         yield f"ontology: {{path: news, depth: 1, language: {bundled}}}"
     yield "# encoder: default   # Better with few labels; needs the extra and a 480 MB download"
     yield "# decision: {min_precision: 0.95}   # Answer only where it is this sure"

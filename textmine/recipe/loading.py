@@ -225,7 +225,7 @@ def _take_tables(written: Written) -> dict[str, Any]:
     for part in PARTS:
         # Plain strings are texts only where texts make sense.
         may_be_texts = part == "unlabelled" and not written.file
-        if _is_table(data.get(part), may_be_texts):
+        if is_table(data.get(part), may_be_texts):
             tables[part] = data[part]
     if tables:
         data = {**data, **dict.fromkeys(tables, "(in memory)")}
@@ -233,7 +233,8 @@ def _take_tables(written: Written) -> dict[str, Any]:
     return tables
 
 
-def _is_table(value: Any, may_be_texts: bool) -> bool:
+def is_table(value: Any, may_be_texts: bool) -> bool:
+    """Whether it is documents in memory, and not the names of files."""
     if not isinstance(value, list | tuple):
         return hasattr(value, "shape")
     if value and isinstance(value[0], dict | tuple | list):

@@ -1,13 +1,12 @@
 """Which of a file's columns hold the text, the labels and the ids, from a sample of all of it."""
 
-import heapq
-import random
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..corpus.documents import drawn
 from ..corpus.label_style import look_like_ids
 from ..corpus.labels import flag, labels_in
 from ..corpus.roles import Profile, Role, role_of, text_merit
@@ -34,10 +33,7 @@ class Choice:
 class Survey:
     def __init__(self, rows: Iterable[Row]) -> None:
         """A file may be sorted by anything, so all of it is sampled."""
-        chance = random.Random(0)
-        numbered = heapq.nsmallest(
-            _ROWS, enumerate(map(_flat, rows)), key=lambda _: chance.random()
-        )
+        numbered = drawn(enumerate(map(_flat, rows)), _ROWS, seed=0)
         sample = [row for _, row in sorted(numbered, key=lambda each: each[0])]
         names = dict.fromkeys(name for row in sample for name in row)
         self.cells = {name: [row.get(name, "") for row in sample] for name in names}

@@ -23,6 +23,7 @@ from ..corpus.tables import Table
 from ..corpus.writers import write_rows
 from ..decision.evidence import best_columns, evidence
 from ..decision.logistic import Logistic
+from ..features.distinctive import distinctive_terms
 from ..features.embedding import (
     dense_product,
     k_means,
@@ -32,6 +33,7 @@ from ..features.embedding import (
     unit,
 )
 from ..keywords.syntax import parse as parse_keyword
+from ..models.contracts import Clustering
 from ..models.scales import confidence
 from ..recipe.sheets import read_rows
 from ..taxonomy.taxonomy import levels
@@ -47,6 +49,7 @@ __all__ = [
     "Account",
     "Ambiguous",
     "Block",
+    "Clustering",
     "Extent",
     "Layout",
     "Logistic",
@@ -72,6 +75,7 @@ __all__ = [
     "confidence",
     "decode",
     "dense_product",
+    "distinctive_terms",
     "document_counts",
     "encode",
     "evidence",

@@ -7,9 +7,6 @@ each cluster offers an uncertain document near its centre.
 
 from __future__ import annotations
 
-import heapq
-import random
-
 import numpy as np
 
 from ..base.arrays import Array, Sparse, row_sizes
@@ -17,7 +14,7 @@ from ..base.errors import TextmineError
 from ..base.parallel import map_ordered, one_blas_thread
 from ..base.progress import track
 from ..corpus.corpus import Corpus
-from ..corpus.documents import Batch, Document, batched
+from ..corpus.documents import Batch, Document, batched, drawn
 from ..corpus.rows import FileText, Row, Rows, column_key
 from ..decision.rules import Objection
 from ..features.blocks import Features
@@ -44,9 +41,7 @@ _TYPICAL_POWER, _DOUBT_POWER = 4, 0.1
 
 def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
     """Rows in the recipe's columns, with the labels empty and the model's guess beside them."""
-    chance = random.Random(pipeline.recipe_["seed"])
-    size = max(_POOL, 2 * count)
-    pool = heapq.nsmallest(size, track(corpus, "Reading"), key=lambda _: chance.random())
+    pool = drawn(track(corpus, "Reading"), max(_POOL, 2 * count), pipeline.recipe_["seed"])
     documents = [pool[i] for i in choose(pipeline, pool, count)]
     guesses = predictions(pipeline, Batch.of(documents))
     return [

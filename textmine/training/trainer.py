@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.arrays import Array, indicator, release_memory
 from ..base.options import identity
-from ..decision.rules import Decision, Ranking
+from ..decision.rules import LEAST_DOCUMENTS, Decision, Ranking
 from ..features.blocks import Features
 from ..features.featurizer import Embeds
 from ..features.featurizers import Featurizers
@@ -24,6 +24,7 @@ from ..recipe.project import Project
 from ..taxonomy.taxonomy import Taxonomy
 from .dataset import Dataset
 from .descriptions import descriptions
+from .habits import reference
 
 
 class Fit(NamedTuple):
@@ -95,7 +96,17 @@ class Trainer:
         fitted = pair.fitted(self.training, like.pipeline.pair_ if like else None)
         seconds = perf_counter() - start + (like.seconds if like else 0)
         self.training.features.release()
-        fit = Fit(self._pipeline(fitted, self._decision(fitted, calibrated)), seconds)
+        decision, held_out = self._decision(), None
+        wanted = calibrated or decision.reads_confidence
+        if wanted and len(rows := self.training.folds.rows) >= LEAST_DOCUMENTS:
+            held_out = fitted.held_out_scores(self.training), self.training.as_new(rows)
+            decision.calibrate(fitted, self.training, *held_out)
+        if decision.problem:
+            raise self._project.error(("decision", "min_precision"), decision.problem)
+        fit = Fit(self._pipeline(fitted, decision), seconds)
+        if calibrated:
+            in_focus = ~self.dataset.corpus.unmentioned[self.rows]
+            fit.pipeline.reference_ = reference(fit.pipeline, self.training, held_out, in_focus)
         self._fits.setdefault(identity(pair.model), fit)
         return fit
 
@@ -160,7 +171,7 @@ class Trainer:
             typed_keywords=np.array(typed, bool),
         )
 
-    def _decision(self, pair: Pair, calibrated: bool) -> Decision:
+    def _decision(self) -> Decision:
         decision = deepcopy(self._project.recipe.decision)
 
         def find(name: str) -> list[int]:
@@ -170,10 +181,6 @@ class Trainer:
             sorted({k for name in decision.never for k in find(name)}), self.training.multilabel
         )
         decision.place_thresholds(find, len(self.labels))
-        if calibrated or decision.reads_confidence:
-            decision.calibrate(pair, self.training)
-        if decision.problem:
-            raise self._project.error(("decision", "min_precision"), decision.problem)
         return decision
 
     def _pipeline(self, pair: Pair, decision: Decision) -> Pipeline:
@@ -190,5 +197,6 @@ class Trainer:
             labelled_=np.unique(dataset.corpus.digests[self._labelled]),
             concepts_=dataset.taxonomy.legend(self.labels.tolist()) if dataset.taxonomy else {},
             readers_=dataset.corpus.readers,
+            reference_=None,
             registry=project.registry,
         )

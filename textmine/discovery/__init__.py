@@ -1,0 +1,1 @@
+"""The topics of an archive that has no labels."""

@@ -114,7 +114,7 @@ def drift(model: Pipeline, documents: Corpus | Iterable[Any]) -> Drift:
     before, seen = Behaviour(*reference.behaviour_), _observed(model, batches)
     now, moved = seen.behaviour, movement(reference, seen.counts, seen.labels)
     new_topics = _new_topics(model, seen, moved) if moved.surprise >= _BEYOND_CHANCE else []
-    new_share = sum(topic.share for topic in new_topics)
+    new_share = sum((topic.share for topic in new_topics), 0.0)
     size = moved.distance / KINDS["wording"].tolerance
     allowance = 0 if reference.held_out_ else _IN_SAMPLE_ALLOWANCE
     signs = [

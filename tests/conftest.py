@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect, sync_playwright
 
 from support import NEWS, write_csv
 
@@ -12,6 +15,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture
@@ -28,3 +34,38 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEXTMINE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def new_page(chromium, folder):
+    """No page may raise an error, ask another host, or make an element of the tests' markup."""
+    faults, pages = [], []
+
+    def asked(request):
+        if not request.url.startswith(("file:", "blob:", "http://127.0.0.1")):
+            faults.append(request.url)
+
+    def opened(**options):
+        pages.append(page := chromium.new_context(**options).new_page())
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", asked)
+        return page
+
+    yield opened
+    for page in pages:
+        assert page.locator("img").count() == 0
+        page.context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

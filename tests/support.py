@@ -145,12 +145,15 @@ def noisy_rows(seed, documents, several=False, labels=4):
 
 @contextmanager
 def served(*arguments):
-    """A server of ours on a free loopback port: its process, and a client for it."""
-    command = [sys.executable, "-m", "textmine", "serve", *map(str, arguments), "--port", "0"]
+    """A server of ours on a free loopback port: its process, and a client with any token."""
+    command = [sys.executable, "-m", "textmine", "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            address = re.search(r"http://[^/]+", server.stdout.readline())[0]
-            with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+            printed = re.search(r"(http://[^/]+)/(?:\?token=(.+))?", server.stdout.readline())
+            address, token = printed.groups()
+            headers = {"authorization": f"Bearer {token}"} if token else {}
+            options = {"headers": headers, "trust_env": False, "timeout": 120}
+            with httpx.Client(base_url=address, **options) as client:
                 yield server, client
         finally:
             server.kill()

@@ -26,8 +26,8 @@ _CLUSTERED = 5000
 _RUN_ROUNDS, _FINAL_ROUNDS = 4, 6
 _SOFTENING = 6
 """Logits are divided by this, as EM is far too sure."""
-_USUAL_TOPICS, _DOCUMENTS_PER_TOPIC = 20, 16
-"""What the runs look for where no number is given, if there are so many documents for each."""
+_USUAL_TOPICS, _TOPICS_BY_ROOT = 20, 0.4
+"""What the runs look for where no number is given; at most this times the root of the documents."""
 _PARTS_PER_TOPIC = 2
 """The archive is then cut into this many times as many parts, of which neighbours are merged."""
 _SAME_TOPIC, _SAME_BROAD_TOPIC = 1.6, 0.7
@@ -36,7 +36,7 @@ _SAME_TOPIC, _SAME_BROAD_TOPIC = 1.6, 0.7
 
 def find_topics(space: Space, count: int | None, seed: int) -> Clustering:
     documents = space.x.shape[0]
-    topics = count or int(np.clip(documents // _DOCUMENTS_PER_TOPIC, 2, _USUAL_TOPICS))
+    topics = count or int(np.clip(round(_TOPICS_BY_ROOT * documents**0.5), 2, _USUAL_TOPICS))
     embedding = space.embedding(topics, max(_DIMENSIONS, topics))
     points, random = embedding.points, np.random.default_rng(seed)
     votes = _votes(embedding, topics, seed)

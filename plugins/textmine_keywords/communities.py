@@ -12,6 +12,8 @@ _DOCUMENTS_PER_NEIGHBOUR = 10
 _BLOCK = 250
 _CAUTION = 2
 """So many standard errors are taken off a count of links, since a few may be one odd text's."""
+_LARGEST = 0.6
+"""A group's share of the links. In a small, mixed archive everything would end up in one."""
 _ALIKE = 0.45
 """A cosine. Where words are few, neighbours stay within any part of a topic, but it has one centre.
 """
@@ -48,6 +50,7 @@ class Neighbours:
             surely = links - _CAUTION * np.sqrt(links)
             linked = surely / np.where(by_chance > 0, by_chance, 1) / least
             closeness = np.triu(np.maximum(linked, unit(sums) @ unit(sums).T / _ALIKE), 1)
+            closeness[degrees + degrees[:, None] > _LARGEST * degrees.sum()] = 0
             if closeness.max() <= 1:
                 break
             first, second = np.unravel_index(closeness.argmax(), closeness.shape)

@@ -64,7 +64,8 @@ class Seeded(Model):
         return self.method_.score(features, self.vectors_.transform(features))
 
     def find_topics(self, training: Training, count: int | None) -> Clustering:
-        return find_topics(training.derived(Space), count, training.seed)
+        # With words that link nothing, EM would put a small archive in one topic.
+        return find_topics(Space(training, shared=True), count, training.seed)
 
     def suggested_keywords(self) -> list[list[str]]:
         return self.suggested_

@@ -58,9 +58,9 @@ class Meanings:
 class Space:
     """The documents' vectors, and their embedding for some number of topics."""
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, training: Training, shared: bool = False) -> None:
         self._seed = training.seed
-        self.vectors = Vectors().fit(training)
+        self.vectors = Vectors().fit(training, shared)
         self.x = self.vectors.transform(training.features)
         self.meanings = None
         if (encoded := training.features.added.get("encoder")) is not None:

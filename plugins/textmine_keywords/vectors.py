@@ -28,9 +28,10 @@ class Vectors(Component):
     """Terms by parts; None for long texts."""
     tfidf_: list[Tfidf]
 
-    def fit(self, training: Training) -> "Vectors":
+    def fit(self, training: Training, shared: bool = False) -> "Vectors":
+        """With `shared`, a term that only one document has is left out of any corpus."""
         counts = training.features.terms
-        least = 2 if counts.shape[0] >= _ENOUGH_DOCUMENTS else 1
+        least = 2 if shared or counts.shape[0] >= _ENOUGH_DOCUMENTS else 1
         documents = document_counts(counts)
         commonest = np.argsort(-documents, kind="stable")[:_MOST_TERMS]
         self.columns_ = np.sort(commonest[documents[commonest] >= least])

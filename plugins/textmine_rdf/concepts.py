@@ -56,6 +56,8 @@ def concepts(triples: Triples) -> list[Concept]:
             definitions=_firsts(_texts(triples, node, *_DEFINITIONS)),
             examples=_texts(triples, node, f"{SKOS}example"),
             aspect="true" in map(str, _values(triples, node, f"{TEXTMINE}aspect")),
+            name_is_keyword="false"
+            not in map(str, _values(triples, node, f"{TEXTMINE}nameIsKeyword")),
             parents=parents[node],
             related=related[node],
             schemes=schemes[node],

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from rdflib import Graph, Literal, URIRef
-from rdflib.namespace import RDF, SKOS
+from rdflib.namespace import DCTERMS, OWL, RDF, SKOS
 
 from textmine import Taxonomy
 from textmine.toolkit import packing
@@ -25,7 +25,7 @@ _IRI = re.compile(r'(https?://|urn:|file:|info:|tag:)[^\s<>"{}|\\^`]+')
 def write_skos(taxonomy: Taxonomy, path: Path) -> None:
     graph = Graph()
     graph.bind("textmine", TEXTMINE)
-    nodes = [URIRef(i if _IRI.fullmatch(i) else PLAIN_ID + quote(i, safe="")) for i in taxonomy.ids]
+    nodes = list(map(_node, taxonomy.ids))
     keywords = taxonomy.texts(k for k in taxonomy.keywords if k.syntax == "keyword")
     labels = taxonomy.texts(k for k in taxonomy.keywords if k.syntax != "keyword")
     excludes = taxonomy.texts(taxonomy.excludes)
@@ -38,6 +38,8 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
         texts += [(SKOS.example, text) for text in taxonomy.examples.get(k, ())]
         if taxonomy.aspects:
             graph.add((node, URIRef(f"{TEXTMINE}aspect"), Literal(True)))
+        if k not in taxonomy.found_by_name:
+            graph.add((node, URIRef(f"{TEXTMINE}nameIsKeyword"), Literal(False)))
         for predicate, text in texts:
             if text:
                 graph.add((node, predicate, Literal(text, lang=taxonomy.language or None)))
@@ -47,7 +49,17 @@ def write_skos(taxonomy: Taxonomy, path: Path) -> None:
             graph.add((node, SKOS.broader, nodes[parent]))
         for other in taxonomy.related[k]:
             graph.add((node, SKOS.related, nodes[other]))
+    for i, (name, successor) in taxonomy.former.items():
+        graph.add((_node(i), RDF.type, SKOS.Concept))
+        graph.add((_node(i), SKOS.prefLabel, Literal(name, lang=taxonomy.language or None)))
+        graph.add((_node(i), OWL.deprecated, Literal(True)))
+        if successor:
+            graph.add((_node(i), DCTERMS.isReplacedBy, _node(successor)))
     extension = Path(path.name.lower().removesuffix(".gz")).suffix
     content = graph.serialize(format=_FORMATS.get(extension, "xml"), encoding="utf-8")
     with packing(path) as file:
         file.write(content)
+
+
+def _node(concept: str) -> URIRef:
+    return URIRef(concept if _IRI.fullmatch(concept) else PLAIN_ID + quote(concept, safe=""))

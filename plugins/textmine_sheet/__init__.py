@@ -6,14 +6,10 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl
-from textmine.toolkit import label_key, parse_keyword, write_rows
+from textmine.toolkit import NONE, flag, label_key, parse_keyword, split_keywords, write_rows
 
 from .entries import Entry, entries
 
-_WHOLE = r'"[^"]*"|“[^”]*”|\([^();]*\)'
-"""No separator divides these."""
-_CHINESE_WORDS = re.compile(r"[\u4e00-\u9fff]{2,}(?:[\s/]+[\u4e00-\u9fff]{2,})+")
-"""Chinese has no spaces within a phrase."""
 _PARENT_LIKENESS = 0.8
 """A name this like a known one is a slip. Lower catches more slips, and refuses more new names."""
 
@@ -33,6 +29,9 @@ class Sheet(OntologyLoader):
             new = Concept(
                 id=row.id or row.label,
                 notation=row.notation,
+                name_is_keyword=not row.name_is_keyword or flag(row.name_is_keyword) is not False,
+                retired=bool(row.replaced_by),
+                successor=row.replaced_by,
                 names={"": row.label},
                 keywords={"": []},
                 excludes={"": []},
@@ -73,6 +72,10 @@ class Sheet(OntologyLoader):
             }
             for k, name in enumerate(taxonomy.names)
         ]
+        for k in set(range(len(rows))) - taxonomy.found_by_name:
+            rows[k]["name is keyword"] = "no"
+        for i, (name, successor) in taxonomy.former.items():
+            rows.append({"id": i, "label": name, "replaced by": successor or NONE})
         write_rows([rows], path)
 
 
@@ -101,7 +104,9 @@ def _link_parents(concepts: dict[str, Concept], children: list[tuple[Concept, En
     exact = {label_key(concept.id): concept.id for concept in concepts.values()}
     ids |= exact | {concept.id: concept.id for concept in concepts.values()}
     for child, row in children:
-        for name in [row.parent] if label_key(row.parent) in ids else _items(row.parent + ";"):
+        for name in (
+            [row.parent] if label_key(row.parent) in ids else split_keywords(row.parent + ";")
+        ):
             key = label_key(name)
             if namesakes[key] > 1 and key not in exact:
                 raise TextmineError(
@@ -125,22 +130,13 @@ def _refuse_slip(name: str, child: Concept, place: str, ids: dict[str, str]) -> 
 
 
 def _keywords(cells: list[str], place: str) -> list[str]:
-    keywords = [keyword for cell in cells for keyword in _items(cell)]
+    keywords = [keyword for cell in cells for keyword in split_keywords(cell)]
     try:
         for keyword in keywords:
             parse_keyword(keyword)
     except ValueError as error:
         raise TextmineError(f"{place}: {error}") from None
     return keywords
-
-
-def _items(cell: str) -> list[str]:
-    """Separated by semicolons or line breaks; in a cell that has none, by commas."""
-    if _CHINESE_WORDS.fullmatch(cell):
-        return re.split(r"[\s/]+", cell)
-    separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
-    parts = re.findall(f"(?:{_WHOLE}|[^{separators}])+", cell)
-    return list(filter(None, map(str.strip, parts)))
 
 
 def _sentences(cell: str) -> list[str]:
@@ -150,7 +146,7 @@ def _sentences(cell: str) -> list[str]:
 
 def _cell(items: list[str]) -> str:
     text = "; ".join(items)
-    return text if _items(text) == items else f"{text};"
+    return text if split_keywords(text) == items else f"{text};"
 
 
 @hookimpl

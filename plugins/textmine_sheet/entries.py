@@ -27,6 +27,8 @@ _HEADINGS = {
     "definition": "definition, description, definizione, descrizione, 定义, 定義, 描述, 说明",
     "examples": "examples, example, esempi, esempio, 示例, 例句, 例子",
     "notation": "notation, notazione",
+    "name_is_keyword": "name is keyword",
+    "replaced_by": "replaced by",
 }
 """Where two columns could have a meaning, the earlier name has it."""
 _NAMES = {meaning: names.split(", ") for meaning, names in _HEADINGS.items()}
@@ -46,6 +48,8 @@ class Entry(NamedTuple):
     parent: str
     definition: str
     notation: str
+    name_is_keyword: str
+    replaced_by: str
     keywords: list[str]
     exclude: list[str]
     examples: list[str]

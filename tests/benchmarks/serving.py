@@ -1,4 +1,4 @@
-"""The server's latency, its behaviour under load, and the time of a workbench edit, on loopback.
+"""The server's latency and its behaviour under load, on loopback.
 
 python tests/benchmarks/serving.py DATA [--seconds N]
 """
@@ -106,26 +106,6 @@ def api(data, folder, duration):
         )
 
 
-def workbench(data, folder):
-    recipe = folder / "recipe.yaml"
-    files = {
-        "data": {"unlabelled": str(data / "corpora/sogou.train.jsonl.gz")},
-        "ontology": str(data / "keywords/sogou.csv"),
-    }
-    recipe.write_text(json.dumps(files))
-    command = [sys.executable, "-m", "textmine", "train", recipe, "-o", folder / "m.textmine"]
-    train = min(seconds(subprocess.check_output, command) for _ in range(2))
-    with server("-m", "textmine", "serve", recipe, "--port", 0) as (_, client):
-        ask = client()
-
-        def edit(word):
-            ask("/workbench/edits", {"do": "add-keyword", "concept": "sports", "text": word})
-            assert not ask("/workbench/state?wait=true")["busy"]
-
-        ours = median(seconds(edit, word) for word in ("足球", "冠军", "教练", "联赛", "球员"))
-    print(f"| A keyword edit on Sogou, until new results | {ours:.2f} s; `train` {train:.2f} s |")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -136,4 +116,3 @@ if __name__ == "__main__":
     print("| Work | Measured |\n|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         api(arguments.data.absolute(), Path(scratch), arguments.seconds)
-        workbench(arguments.data.absolute(), Path(scratch))

@@ -37,7 +37,7 @@ def test_demo(folder):
         "textmine-demo/italian-reputation/output/predictions.csv"
     ).read_text("utf-8")
     page = Path("textmine-demo/italian-reputation/output/summary.html").read_text("utf-8")
-    assert "Documents per month" in page and "Ventalia aumenta" not in page
+    assert "Documents in each period" in page and "Ventalia aumenta" not in page
     for example, first in (("chinese-news", "体育"), ("italian-news", "sport")):
         output = Path("textmine-demo", example, "output")
         assert (

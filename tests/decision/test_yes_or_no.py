@@ -46,3 +46,10 @@ def test_the_commonest_answer_stands_beside_the_result(no):
     share = sum(label == no for _, label in rows(1, no)) / 400
     assert run["baseline"] == pytest.approx({"accuracy": share, "roc-auc": 0.5})
     assert run["metrics"]["roc-auc"] > 0.8
+
+
+def test_the_scores_of_two_labels_sum_to_one():
+    rows = [(text, "yes" if label == "k0" else "no") for text, label in noisy_rows(0, 400)]
+    model = textmine.train({"data": {"train": rows}, "model": "svm", "tokenizer": "english"})
+    answers = model.predict([text for text, _ in noisy_rows(1, 300)], top=2)
+    assert all(sum(answer["scores"]) == pytest.approx(1, abs=1e-3) for answer in answers)

@@ -1,9 +1,12 @@
 import csv
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import normalized_mutual_info_score
 
 import textmine
@@ -141,3 +144,19 @@ def test_real_italian_topics_are_written_in_whole_words():
     text = " ".join(" ".join(row["text"].lower().split()) for row in rows)
     assert all(word.lower() in text for topic in found.topics for word in topic.keywords)
     assert any(topic.parent for topic in textmine.discover([row["text"] for row in rows]).topics)
+
+
+def test_a_small_mixed_archive_does_not_become_one_topic():
+    found = textmine.discover([row["text"] for row in corpus("it-news.train")[:70]])
+    assert max(found.sizes[topic.name] for topic in found.topics) < 35
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(SUBJECTS["farming"].split())), min_size=10, max_size=40),
+    st.sampled_from([None, 2, 5]),
+)
+def test_any_texts_get_topics_or_a_message(words, count):
+    with suppress(TextmineError):
+        found = textmine.discover([" ".join(own) for own in words], count, tokenizer="english")
+        assert sum(found.sizes[topic.name] for topic in found.topics) == sum(map(bool, words))
+        assert len({row["label"] for row in found.sheet()}) == len(found.sheet())

@@ -69,8 +69,17 @@ def test_a_model_of_the_first_release_says_that_it_has_no_reference(folder):
         cli("evaluate", ROOT / "tests/stored/format-1/svm.textmine", "a.csv")
 
 
-def test_one_document_is_too_few_to_tell(model):
-    assert "Give at least 100" in textmine.drift(model, texts(2, 1)).advice
+def test_few_documents_tell_little(model):
+    assert "Give at least 100" in textmine.drift(model, texts(2, 30)).advice
+    with pytest.raises(TextmineError, match="at least 20"):
+        textmine.drift(model, texts(2, 1))
+
+
+def test_copies_and_a_new_footer_do_not_move_the_wording(model):
+    same = texts(2, 300)
+    footed = [f"{text}. Subscribe to the Evening Gull today." for text in same[:100]] + same[100:]
+    for changed in (same + same[:100], same + same[:1] * 30, footed):
+        assert textmine.drift(model, changed).signs[0].severity < 1
 
 
 def test_the_surprise_is_that_of_the_products_of_all_pairs():
@@ -95,4 +104,6 @@ def test_the_surprise_is_that_of_the_products_of_all_pairs():
         for i, j in permutations(range(7), 2)
     ]
     error = np.sqrt(2 * np.square(centred).sum() / 49) * (1 / 7 + 1 / 9)
-    assert movement(reference, counts[1], np.zeros(7)).surprise == pytest.approx(squared / error)
+    assert movement(reference, counts[1], np.zeros(7), np.ones(7)).surprise == pytest.approx(
+        squared / error
+    )

@@ -71,8 +71,9 @@ def test_columns_reach_every_interface(desk):
         assert suggested["results"][0]["uri"] == "urgent"
         assert client.post("/v1/projects/model/suggest", data={"text": "w1x"}).status_code == 400
     with served("recipe.yaml") as (_, client):
-        assert client.post("/workbench/try", json={"text": "w1x"}).status_code == 200
-        assert client.post("/workbench/queue", json={"skipped": []}).status_code == 200
+        assert client.post("/workbench/try", json={"text": "w1x", "label": ""}).is_success
+        queue = {"kind": "doubtful", "tab": "a", "had": []}
+        assert client.post("/workbench/queue", json=queue).json()["questions"]
 
 
 def test_a_document_that_lacks_a_column_is_named(desk):

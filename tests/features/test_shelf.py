@@ -39,6 +39,7 @@ def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
         "vocabulary": {"max_terms": 60},
     }
     monkeypatch.setattr("textmine.models.folds._SMALL_ENTRIES", 100)
+    monkeypatch.setattr("textmine.training.habits._DOCUMENTS", 100)
     expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
     monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 25)
     monkeypatch.setattr(shelf, "IN_MEMORY", 100)

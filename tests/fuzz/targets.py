@@ -27,7 +27,7 @@ from textmine import TextmineError
 from textmine.corpus.corpus import Corpus
 from textmine.corpus.documents import Columns
 from textmine.corpus.sources import find_sources
-from textmine.recipe.drafting import draft
+from textmine.recipe.drafting import Wishes, draft
 from textmine.recipe.loading import load_project
 from textmine.recipe.registry import Registry
 from textmine.taxonomy.ontology import Ontology
@@ -158,7 +158,7 @@ def layout(data):
     for name in ("a.csv", "a.txt", "a.jsonl", "a"):
         with suppress(TextmineError):
             path = _file(name, _edited(sample, data[1:]))
-            recipe = draft(path, path.parent, (), None).text
+            recipe = draft(path, path.parent, Wishes()).text
             load_project(_file("drafted.yaml", recipe.encode()))
 
 

@@ -1,109 +1,224 @@
-import io
+"""The workbench through its requests. The faults that need a page are in test_workbench_page."""
+
+import csv
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import pytest
+from scipy.stats import binomtest
 
 import textmine
-from support import NEWS, served, write_csv
+from browsing import Bench
+from support import NEWS, ROOT, noisy_rows, served, write_csv
 from textmine import TextmineError
-from textmine.recipe.edits import Edits
+from textmine.recipe.edits import Edits, digest
 
+pytestmark = pytest.mark.usefixtures("project")
 EDITS = Path("recipe.edits.jsonl")
+TEXTS = list(dict(NEWS))
 
 
-@pytest.fixture(autouse=True)
-def project(folder):
-    write_csv("archive.csv", [("text",), *((text,) for text, _ in NEWS)])
-    write_csv("sheet.csv", [("label", "keywords"), ("sport", "goal"), ("money", "bank")])
-    Path("recipe.yaml").write_text(
-        "data: {unlabelled: archive.csv}\nontology: sheet.csv\nmodel: keywords"
-    )
+def names(source, *texts):
+    return [answer["names"] for answer in textmine.train(source).predict(texts)]
 
 
-def edit(client, action, **fields):
-    return (
-        client.post("/workbench/edits", json={"do": action, **fields})
-        .raise_for_status()
-        .json()["line"]
-    )
+def table(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
-def settled(client):
-    return client.get("/workbench/state?wait=true").json()
+def test_edits_survive_a_kill_and_leave_the_users_files_alone():
+    def act(client, key, **action):
+        client.post("/workbench/act", json={"key": key, "action": action}).raise_for_status()
 
-
-def test_edits_move_documents_survive_a_kill_and_reach_train():
     own = [Path(name).read_bytes() for name in ("archive.csv", "sheet.csv", "recipe.yaml")]
     with served("recipe.yaml") as (_, client):
-        edit(client, "add-concept", name="health")
-        settled(client)
-        edit(client, "add-keyword", concept="health", text="doctor")
-        assert settled(client)["moved"] == sum("doctor" in text for text, _ in NEWS)
-        edit(client, "undo", line=edit(client, "remove-keyword", concept="money", text="bank"))
-        assert (
-            client.post(
-                "/workbench/edits", json={"do": "add-concept", "name": "Health"}
-            ).status_code
-            == 422
-        )
-        edit(client, "add-exclusion", concept="sport", text="coach")
+        assert httpx.get(f"{client.base_url}/health", trust_env=False).status_code == 401
+        act(client, "a", do="add-concept", name="health", keywords=["doctor"])
+        act(client, "b", do="add-words", concept="sport", text="coach", exclusion=True)
     with EDITS.open("a") as file:
         file.write('{"do": "add-keyw')  # As a kill in the middle of a write would leave it.
-    found = textmine.train("recipe.yaml").predict(["doctor", "bank", "goal", "goal coach"])
-    assert [p["labels"] for p in found] == [["health"], ["money"], ["sport"], []]
-    with served("recipe.yaml") as (_, client):
-        with ThreadPoolExecutor(4) as pool:
-            list(
-                pool.map(
-                    lambda i: edit(client, "add-keyword", concept="sport", text=f"w{i}"), range(20)
-                )
-            )
-        assert len(settled(client)["history"]) == 23
-        Path("m.textmine").write_bytes(client.get("/workbench/download/model.textmine").content)
-        assert textmine.load("m.textmine").predict(["w19"])[0]["labels"] == ["sport"]
-        assert "doctor" in client.get("/workbench/download/ontology.ttl").text
-        assert (
-            len(io.StringIO(client.get("/workbench/download/predictions.csv").text).readlines())
-            == 37
-        )
+    assert names("recipe.yaml", "doctor", "goal", "goal coach") == [["health"], ["sport"], []]
+    with Bench("recipe.yaml") as bench, ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda i: bench.act("add-words", concept="sport", text=f"w{i}"), range(20)))
+        bench.ask("/act", key="a", action={"do": "add-concept", "name": "health"})
+        assert bench.ask("/history", page=0)["total"] == 22
+        model = textmine.load(bench.download("model.textmine"))
+    assert model.predict(["w19"])[0]["labels"] == ["sport"]
     assert own == [Path(name).read_bytes() for name in ("archive.csv", "sheet.csv", "recipe.yaml")]
 
 
-def test_reviewed_labels_train_a_model_that_needs_them():
-    with served("recipe.yaml") as (_, client):
-        while queue := client.post("/workbench/queue", json={"skipped": []}).json():
-            for card in queue:
-                truth = dict(NEWS)["".join(text for text, _ in card["pieces"])]
-                labels = ["sport" if truth == "sport" else "money"]
-                edit(
-                    client,
-                    "label",
-                    digest=card["digest"],
-                    labels=labels,
-                    agreed=card["given"] == labels if card["spot_check"] else None,
-                )
-        state = settled(client)
-    assert state["labelled"] == len(dict(NEWS))
-    assert state["estimate"]["low"] < state["estimate"]["share"] < state["estimate"]["high"]
-    Path("recipe.yaml").write_text(
-        "data: {unlabelled: archive.csv}\nontology: sheet.csv\nmodel: svm"
+@pytest.mark.parametrize("ontology", ["ontology.xlsx", "ontology.ttl"])
+def test_every_kind_of_edit_survives_download_and_training(bench, ontology):
+    bench.act("add-concept", name="helth", keywords=["doctor"])
+    bench.act("add-concept", name="loans", parent="sport", keywords=["loan"])
+    bench.act("add-concept", name="stocks", keywords=["shares"])
+    bench.act("add-concept", name="clinics", keywords=["clinic"])
+    for text, label in (("loan", "loans"), ("shares", "stocks"), ("clinic", "clinics")):
+        bench.act(
+            "label",
+            matching={"query": text, "only": "unlabelled"},
+            labels=[label],
+            expected=bench.listed(query=text, only="unlabelled")["total"],
+        )
+    bench.act("rename", concept="helth", to="health")
+    bench.act("move", concept="loans", to="money")
+    bench.act("merge", concept="stocks", to="money")
+    bench.act("delete", concept="clinics")
+    bench.act("describe", concept="money", definition="Of finance", examples="Rates rise\n")
+    bench.act("remove-word", concept="sport", text="sport")
+    bench.act("add-words", concept="sport", text="coach", exclusion=True)
+    texts = "doctor", "loan", "shares", "clinic", "sport", "goal", "goal coach"
+    expected = [["health"], ["loans"], ["money"], [], [], ["sport"], []]
+    assert names("recipe.yaml", *texts) == expected
+
+    labels = bench.download("labels.jsonl")
+    Path("other.yaml").write_text(
+        f"data: {{train: {labels}}}\nontology: {bench.download(ontology)}\nmodel: keywords"
     )
-    assert textmine.train("recipe.yaml").predict(["nurse"])[0]["labels"] == ["money"]
+    assert names("other.yaml", *texts) == expected
+    with Bench("other.yaml") as other:
+        assert other.ask("/concept", id="loans")["path"] == [{"id": "money", "name": "money"}]
+        money = other.ask("/concept", id="money")
+        assert (money["definition"], money["examples"]) == ("Of finance", ["Rates rise"])
+        given = bench.listed(concept="money", only="mine")["total"]
+        assert other.listed(concept="money")["total"] == given > 0
 
 
-def test_the_stored_format_opens():
-    shutil.copy(Path(__file__).parent.parent / "stored/format-1/recipe.edits.jsonl", EDITS)
-    found = textmine.train("recipe.yaml").predict(["médecin", "bank", "goal", "goal coach"])
-    assert [p["names"] for p in found] == [["Santé"], ["money"], [], []]
+def test_her_label_wins_and_is_marked(bench):
+    text = next(text for text in TEXTS if "goal" in text)
+    before = bench.listed(concept="sport")["total"]
+    bench.act("label", digests=[digest(text)], labels=["money"])
+    assert bench.listed(concept="sport")["total"] == before - 1
+    rows = table(bench.download("predictions.csv"))
+    assert [(r["text"], r["labels"]) for r in rows if r["labelled by"] == "person"] == [
+        (text, "money")
+    ]
+
+
+def test_filters_agree_with_a_plain_search(bench):
+    rows = table(Path("archive.csv"))
+
+    def count(passes):
+        return sum(map(passes, rows))
+
+    assert bench.listed(query="go* NOT coach")["total"] == count(
+        lambda row: "goal" in row["text"] and "coach" not in row["text"]
+    )
+    assert bench.listed(concept="money", column="outlet", value="B")["total"] == count(
+        lambda row: "bank" in row["text"] and row["outlet"] == "b"
+    )
+    figure = {"by": ["date:month"], "values": {"date:month": "2026-02", "labels": "sport"}}
+    assert bench.listed(figure=figure)["total"] == count(
+        lambda row: "goal" in row["text"] and row["date"] == "2026-02-15"
+    )
+
+
+def test_accuracy_counts_all_of_a_documents_labels(bench):
+    given = [["sport"], ["sport"], ["sport", "money"], ["(none)"], ["(none)"]]
+    shown = [["sport"], ["sport", "money"], ["sport"], [], ["money"]]
+    for text, labels, answer in zip(TEXTS, given, shown, strict=False):
+        bench.act("label", digests=[digest(text)], labels=labels, shown=answer)
+    bench.act("label", digests=[digest(TEXTS[-1])], labels=["sport"])
+    low, high = binomtest(2, 5).proportion_ci(method="wilson")
+    expected = {"share": 0.4, "low": low, "high": high, "documents": 5}
+    assert bench.settled()["checked"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_doubtful_queue_reaches_every_planted_label_first():
+    planted = dict.fromkeys(TEXTS[::9], "money")
+    rows = [(text, planted.get(text, label)) for text, label in dict(NEWS).items()]
+    write_csv("news.csv", [("text", "labels"), *rows, ("", "sport")])
+    Path("recipe.yaml").write_text("data: {train: news.csv}\ntokenizer: english\nmodel: svm")
+    had = []
+    with Bench("recipe.yaml") as bench:
+        while cards := bench.ask("/queue", kind="doubtful", tab="a", had=had)["questions"]:
+            had += [card["digest"] for card in cards]
+    assert set(had[: len(planted) + 1]) >= set(map(digest, planted))
+    assert len(had) == len(rows)
+
+
+def test_a_quick_retraining_is_never_what_is_downloaded():
+    rows = noisy_rows(0, 200)
+    write_csv("news.csv", [("text", "labels"), *rows])
+    Path("recipe.yaml").write_text("data: {train: news.csv}\ntokenizer: english")
+    texts = [text for text, _ in noisy_rows(1, 30)]
+    with Bench("recipe.yaml") as bench:
+        for word in ("w1x", "w2x"):
+            bench.act("add-words", concept="k0", text=word)
+            bench.settled()
+        downloaded = textmine.load(bench.download("model.textmine"))
+    assert downloaded.predict(texts) == textmine.train("recipe.yaml").predict(texts)
+
+
+def upload(bench, name, content, role="documents"):
+    return bench.client.put("/upload", params={"name": name, "role": role}, content=content)
+
+
+@pytest.mark.parametrize("concepts", ["labels", "sheet", "news", "discover"])
+def test_a_start_from_dropped_files_replaces_nothing(concepts):
+    Path("documents").mkdir()
+    before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+    export = (ROOT / "textmine/examples/italian-news/news.csv").read_bytes()
+    with Bench() as bench:
+        upload(bench, "../../news.csv", export)
+        upload(bench, "sheet.csv", "label,keywords\ncalcio,partita\nsoldi,banca", "sheet")
+        assert bench.ask("/look")["language"] == "it"
+        choices = {} if concepts == "labels" else {"labels": ""}
+        bench.ask("/start", choices=choices, concepts=concepts)
+        assert bench.settled()["recipe"] == "recipe-2.yaml"
+    assert [path.read_bytes() for path in Path("documents-2").iterdir()] == [export]
+    assert before == {path: path.read_bytes() for path in before}
+    assert not list(Path().glob(".dropped*"))
+    assert textmine.train("recipe-2.yaml").labels_
+
+
+def test_an_upload_past_the_limit_leaves_nothing(monkeypatch):
+    monkeypatch.setattr("textmine.server.workbench.routes.UPLOAD_BYTES", 100)
+    with Bench() as bench:
+        for content in (b"x" * 101, iter([b"x" * 60] * 2)):
+            assert "at most" in upload(bench, "large.txt", content).text
+        assert bench.ask("/look")["files"] == []
+
+
+def test_an_overlapping_export_counts_once_and_can_be_undone(bench):
+    lines = Path("archive.csv").read_text().splitlines()
+    upload(bench, "march.csv", "\n".join([lines[0], *lines[5:9], "A late goal,2026-03-01,a"]))
+    assert bench.ask("/look")["known"] == 4
+    key = bench.act("add-files")
+    assert bench.settled()["documents"] == len(TEXTS) + 1
+    bench.act("undo", of=key)
+    assert bench.settled()["documents"] == len(TEXTS)
+
+
+def test_what_would_break_the_concepts_is_refused(bench):
+    key = bench.act("add-concept", name="loans", parent="money")
+    bench.act("label", digests=[digest(TEXTS[0])], labels=["loans"])
+    assert "below itself" in bench.refusal("move", concept="money", to="loans")
+    assert "already a concept" in bench.refusal("rename", concept="loans", to=" Sport")
+    assert "Later changes" in bench.refusal("undo", of=key)
+    assert "has changed" in bench.refusal("label", matching={}, expected=3, labels=["sport"])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_edits_open_whole_and_take_more(version):
+    shutil.copy(ROOT / f"tests/stored/format-{version}/recipe.edits.jsonl", EDITS)
+    expected = [["Santé"], ["money"], [], []]
+    assert names("recipe.yaml", "médecin", "bank", "goal", "goal coach") == expected
     assert list(Edits(EDITS).labels.values()) == [["sport"]]
+    lines = EDITS.read_text().splitlines()
+    with Bench("recipe.yaml") as bench:
+        assert all(done["text"] for done in bench.ask("/history", page=0)["actions"])
+        bench.act("rename", concept="money", to="finance")
+    assert EDITS.read_text().splitlines()[:-1] == ['{"textmine-edits": 2}', *lines[1:]]
 
 
 def test_a_damaged_or_newer_file_is_named():
     for text, message in (
         ('{"textmine-edits": 1}\n{"do": "fly"}\n', "line 2"),
-        ('{"textmine-edits": 2}\n', "newer"),
+        ('{"textmine-edits": 3}\n', "newer"),
     ):
         EDITS.write_text(text)
         with pytest.raises(TextmineError, match=message):

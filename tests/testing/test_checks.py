@@ -103,7 +103,7 @@ def by_batch(self, texts):
     ("cls", "fault"),
     [
         (broken(Sums, None), "description"),
-        (broken(Sums, score=lambda s, f: Sums.score(s, f)[:, :2]), "shapes"),
+        (broken(Sums, score=lambda s, f: Sums.score(s, f)[:, :2]), "scores of shape"),
         (broken(Sums, fit=fit_at_random), "determinism"),
         (
             broken(Sums, fit=fit_without_state, score=lambda s, f: f.terms @ s.weights),

@@ -91,10 +91,11 @@ def test_none_beside_a_label_is_a_mistake(folder):
 
 def test_the_workbench_labels_a_document_none(folder):
     with served("recipe.yaml") as (_, client):
-        edit = {"do": "label", "digest": digest(NEWS[0][0]), "labels": ["(none)"]}
-        assert client.post("/workbench/edits", json=edit).status_code == 200
-        edit["labels"].append("sport")
-        assert client.post("/workbench/edits", json=edit).status_code == 422
+        action = {"do": "label", "digests": [digest(NEWS[0][0])], "labels": ["(none)"]}
+        assert client.post("/workbench/act", json={"key": "a", "action": action}).is_success
+        action["labels"].append("sport")
+        refusal = client.post("/workbench/act", json={"key": "b", "action": action})
+        assert refusal.status_code == 422
     data = json.loads(cli("check", "recipe.yaml", "--json"))["data"]
     assert (data["train"], data["none"]) == (36, 1)
 

@@ -11,6 +11,8 @@ SHEET_CELLS = 4_000_000
 """Up to a sheet's last row and column with a value, or one for each byte of its XML."""
 ONTOLOGY_LEVELS = 200
 SEARCH_CANDIDATES = 500
+UPLOAD_BYTES = 500 << 20
+"""Of one file that is dropped on the workbench."""
 REQUEST_BYTES, REQUEST_TEXTS = 16 << 20, 10_000
 
 

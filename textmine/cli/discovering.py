@@ -73,7 +73,6 @@ def discover(
     """Find an archive's topics, as a keyword sheet that trains as it stands, and a page."""
     from ..corpus.writers import format_for
     from ..discovery import archive
-    from ..pipeline.pipeline import load
     from ..recipe.registry import Registry
     from ..recipe.written import Written
     from ..reports.topics.page import refuse_other_page, render
@@ -86,7 +85,7 @@ def discover(
         found = archive.discover(
             inputs,
             count,
-            model=load(model_file, registry=registry) if model_file else None,
+            model=model_file,
             encoder=encoder,
             tokenizer=tokenizer and Written.parse(tokenizer, "--tokenizer").values,
             date=date,

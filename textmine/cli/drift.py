@@ -1,5 +1,6 @@
 """What `evaluate` prints for documents with no labels."""
 
+from ..base.errors import printable
 from ..evaluation.drift import KINDS, Drift
 from .terminal import print_table
 
@@ -24,5 +25,7 @@ def print_drift(found: Drift) -> None:
     if found.new_topics:
         topics = [["; ".join(topic.keywords), topic.share] for topic in found.new_topics]
         print_table("New topics", ["keywords", "share"], topics)
+    if found.new_words:
+        print(printable(f"Words that have become commoner: {'; '.join(found.new_words)}.\n"))
     print(found.advice)
     print(f"The drift is {found.metrics['drift']:.2f}, where 1 calls for retraining.")

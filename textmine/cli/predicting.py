@@ -168,8 +168,9 @@ def _places(spans: list[tuple[int, int]]) -> str:
 
 def serve(
     file: Annotated[
-        Path, Argument(metavar="MODEL_OR_RECIPE", help="A saved model, or a recipe to work on.")
-    ],
+        Path | None,
+        Argument(metavar="[MODEL_OR_RECIPE]", help="A saved model, or a recipe to work on."),
+    ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8000,
     host: Annotated[str, Option(help="The address. Any but loopback needs a token.")] = "127.0.0.1",
     token: Annotated[
@@ -180,10 +181,10 @@ def serve(
     ] = None,
     plugins: PluginFiles = None,
 ) -> None:
-    """Serve a model over HTTP or, given a recipe, open the workbench."""
+    """Serve a model over HTTP or, given a recipe or nothing, open the workbench."""
     from ..server.launch import serve
 
-    serve(file, host, port, token, project or file.stem, plugins or [])
+    serve(file, host, port, token, project or (file.stem if file else "recipe"), plugins or [])
 
 
 def _in_words(explanation: dict[str, Any]) -> str:

@@ -66,7 +66,7 @@ def init(
     settings: DataKeys = None,
 ) -> None:
     """Write a recipe that runs as it stands."""
-    from ..recipe.drafting import draft
+    from ..recipe.drafting import Wishes, draft
     from .terminal import print_overview
 
     if output.exists():
@@ -80,7 +80,8 @@ def init(
             with replacing(file) as copy:
                 copy.write(example.read_bytes())
         print(f"The example is {file}: short Italian texts, model-written.")
-    text, overview, labelled = draft(file, output.parent, settings or (), encoding, ontology)
+    wishes = Wishes({"encoding": encoding}, settings or (), ontology)
+    text, overview, labelled, _, _ = draft(file, output.parent, wishes)
     with replacing(output) as recipe:
         recipe.write(text.encode())
     print_overview(overview)

@@ -29,12 +29,15 @@ class Overview:
 
 
 def examples(
-    documents: Iterable[Document], meant: Callable[[int, Document], Sequence[str]]
+    documents: Iterable[Document], meant: Callable[[int, Document], Sequence[str] | None]
 ) -> list[Document]:
-    """Some of the first, with different labels if they have any. `meant` gives a row's labels."""
+    """Some of the first, with different labels if they have any. `meant` gives a row's labels,
+    or None if it is left out.
+    """
     first = [
-        document._replace(labels=tuple(meant(row, document)))
+        document._replace(labels=tuple(labels))
         for row, document in enumerate(islice(documents, _AMONG))
+        if (labels := meant(row, document)) is not None
     ]
     places = {document.labels: row for row, document in reversed(list(enumerate(first)))}
     chosen = dict.fromkeys([*sorted(places.values()), *range(len(first))])

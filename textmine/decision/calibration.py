@@ -1,5 +1,7 @@
 """From the evidence for a document's best labels to the probability that each is right."""
 
+from typing import Any
+
 import numpy as np
 
 from ..base.arrays import Array
@@ -34,13 +36,19 @@ class Calibration(Component):
     """
 
     name = "calibration"
+    state_version = 2
 
     multilabel: bool = option(False)
+    binary: bool = option(False, "There are two answers, so the better has at least a half.")
 
     regression_: Logistic
     gap_: float
     """Stands for the gap to a label that is missing."""
     sharpness_: float
+
+    @classmethod
+    def migrate(cls, version: int, options: dict[str, Any], state: dict[str, Any]) -> None:
+        options["binary"] = False
 
     def fit(self, evidence: Array, lengths: Array, hits: Array, weights: Array) -> "Calibration":
         """`evidence` and `hits` are documents by places, with NaN where there is no label."""
@@ -70,6 +78,8 @@ class Calibration(Component):
         probabilities = self.regression_.predict(self._features(evidence, lengths))
         if self.multilabel:
             return np.minimum.accumulate(probabilities, axis=1)
+        if self.binary:
+            probabilities = np.maximum(probabilities, 1 / 2)
         return kernels.share_rest(probabilities, evidence, self.sharpness_, PLACES, True)
 
     def _features(self, evidence: Array, lengths: Array) -> Array:

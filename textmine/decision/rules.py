@@ -146,7 +146,8 @@ class Decision(Component):
         outcome = Outcome(gold, labels, np.zeros(labels.shape), labels >= 0, weights)
         lengths = features.lengths[answered]
         evidences = _evidence(labels[answered], best[answered], pair.scale, lengths)
-        self.calibration_ = Calibration(multilabel=self.multilabel_).fit(
+        is_binary = scores.shape[1] == 2 and not self.multilabel_
+        self.calibration_ = Calibration(multilabel=self.multilabel_, binary=is_binary).fit(
             evidences, lengths, outcome.hits[answered], weights[answered]
         )
         sure = outcome.scores
@@ -190,7 +191,7 @@ class Decision(Component):
         given = present & self._passing(labels, sure, scale)
         if self.thresholds_ is not None:
             given, reached = self._by_own_thresholds(self.thresholds_[labels], sure, present, given)
-            objections[reached & (objections == Objection.OTHER_SUBJECT)] = 0
+            objections[reached & (objections != Objection.NEVER)] = 0
         given[objections > 0] = False
         if labels.shape[1] > self._most:
             given &= given.cumsum(axis=1) <= self._most

@@ -24,7 +24,7 @@ from ..corpus.roles import Profile
 from ..corpus.rows import Row, Rows, cell_text
 from ..corpus.sources import Source, find_sources
 from ..corpus.writers import write_rows
-from ..pipeline.pipeline import Pipeline
+from ..pipeline.pipeline import Pipeline, load
 from ..pipeline.prediction import Prediction, Silence, predictions, with_own_columns
 from ..recipe.builder import Builder
 from ..recipe.drafting import surveyed
@@ -34,7 +34,7 @@ from ..recipe.schema import Recipe
 from ..recipe.sheets import refuse_filled
 from ..recipe.written import Written
 from ..text.languages import guess_language
-from .exploration import Exploration, FoundTopic, Tools
+from .exploration import LEAST_TEXTS, Exploration, FoundTopic, TooFewTexts, Tools
 from .sample import Sample
 
 _LABELLED = -2
@@ -179,8 +179,11 @@ class Discovery:
                 self.days += days(rows.column(self.date_column))
             documents = zip(map(Document, *batch), are_open, strict=True)
             keys += [sample.add(document) if is_open else None for document, is_open in documents]
-        if model and not any(keys):
-            raise TextmineError("The model has a label for every document, so none is left.")
+        if model and (left := len(set(filter(None, keys)))) < LEAST_TEXTS:
+            raise TooFewTexts(
+                f"The model gives no label to only {left} different texts of {len(keys):,}, which "
+                "are too few to explore. Without the model, `discover` shows the topics of all."
+            )
         return keys, sample.drawn()
 
     def _assign(self, wanted: Array) -> None:
@@ -208,7 +211,7 @@ def discover(
     documents: Any,
     count: int | None = None,
     *,
-    model: Pipeline | None = None,
+    model: Pipeline | str | os.PathLike[str] | None = None,
     encoder: str | None = None,
     tokenizer: Any = None,
     date: str | None = None,
@@ -224,6 +227,8 @@ def discover(
     """
     if count is not None and count < 2:
         raise ValueError("count must be 2 or more")
+    if model is not None and not isinstance(model, Pipeline):
+        model = load(model, registry=registry)
     registry = model.registry if model else registry or Registry()
     values = {"tokenizer": tokenizer, "encoder": encoder, "seed": seed}
     builder = Builder(Written(None, "discover"), registry)

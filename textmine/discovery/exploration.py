@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, indicator
+from ..base.arrays import Array, document_counts, indicator
 from ..base.errors import TextmineError
 from ..base.parallel import map_ordered, one_blas_thread
 from ..base.progress import track
@@ -32,7 +32,7 @@ from ..text.tokens import NEGATED
 from .boilerplate import Boilerplate
 from .wording import Wording
 
-_LEAST_TEXTS = 10
+LEAST_TEXTS = 10
 NO_TOPIC = -1
 _FINDER = "seeded"
 _ENOUGH_TEXTS = 200
@@ -90,6 +90,8 @@ class Exploration:
         features = self._learn(texts)
         rows = np.flatnonzero(~features.empty)
         _check_size(len(rows), count)
+        if (document_counts(features.terms) > 1).sum() < _NAME_WORDS:
+            raise TooFewTexts("The texts have hardly a word in common, so they make no topics.")
         if len(rows) < len(texts):
             features = features[rows]
         no_labels = indicator([[]] * len(rows), 0)
@@ -160,9 +162,9 @@ class Exploration:
 
 
 def _check_size(texts: int, count: int | None) -> None:
-    if texts < _LEAST_TEXTS:
+    if texts < LEAST_TEXTS:
         raise TooFewTexts(
-            f"Finding topics takes at least {_LEAST_TEXTS} different texts with words in them, "
+            f"Finding topics takes at least {LEAST_TEXTS} different texts with words in them, "
             f"and there are {texts}."
         )
     if count and 2 * count > texts:

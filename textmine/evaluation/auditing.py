@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,21 @@ class Audit:
     accounts: list[Account]
 
 
+class Doubts(NamedTuple):
+    """Every labelled document, as judged by a fit that had not seen its labels."""
+
+    pipeline: Pipeline
+    rows: Array
+    """Of the dataset."""
+    scores: Array
+    gold: Array
+    """Both are those rows by the pipeline's labels and none."""
+    doubt: Array
+    """The log odds that a row's labels are wrong."""
+    likelier: Array
+    """The labels that it would then have."""
+
+
 def audit(recipe: str | os.PathLike[str] | Mapping[str, Any] | Project, count: int = 50) -> Audit:
     """Judge each label of `data.train` by a fit that has not seen it, and list `count` of them."""
     project = recipe if isinstance(recipe, Project) else load_project(recipe)
@@ -56,11 +71,7 @@ def audit(recipe: str | os.PathLike[str] | Mapping[str, Any] | Project, count: i
     dataset = DatasetReader(project, needs).read(["train"])
     labels = dataset.labels
     trainer = Trainer(project, dataset, labels.train, labels.unlabelled, needs)
-    pipeline, held_out, scores = _held_out(project, trainer)
-    rows = trainer.rows[held_out]
-    gold = trainer.training.with_none_as_label().labels[held_out].toarray() > 0
-    doubt, likelier = _doubts(scores, gold, trainer.training.multilabel)
-    doubt[dataset.corpus.blank[rows]] = -np.inf
+    pipeline, rows, scores, gold, doubt, likelier = doubts(project, trainer)
     worst = np.argsort(-doubt, kind="stable")[:count].tolist()
     place_of = {int(rows[place]): place for place in worst}
 
@@ -89,22 +100,29 @@ def audit(recipe: str | os.PathLike[str] | Mapping[str, Any] | Project, count: i
     )
 
 
-def _held_out(project: Project, trainer: Trainer) -> tuple[Pipeline, Array, Array]:
-    """A model, the training's rows that were held out, and their confidence, with none's last."""
+def doubts(project: Project, trainer: Trainer, trained: Pipeline | None = None) -> Doubts:
+    """`trained` is the trainer's fit of the recipe's model, if there is one already."""
     training, pair = trainer.training, project.recipe.pairs[0]
     if not len(training.folds.rows):
         raise project.error(("data", "train"), "too few different texts have a label to check any.")
-    is_partial = len(training.folds.rows) < (~training.unlabelled).sum()
-    if is_partial and "model" not in project.recipe.given:
-        # Five fits of the default on a large corpus would take several times as long as training.
-        pair = project.builder.options(Pair, "svm")
-    trainer.training = training = training.wholly_folded()
-    pipeline = trainer.fit(pair, calibrated=False).pipeline
+    if len(training.folds.rows) < (~training.unlabelled).sum():
+        if "model" not in project.recipe.given:
+            # Five fits of the default would take several times as long as training.
+            pair = project.builder.options(Pair, "svm")
+        training = training.wholly_folded()
+        trainer, trained = trainer.with_training(training), None
+    pipeline = trained or trainer.fit(pair, calibrated=False).pipeline
     fitted = pipeline.pair_
     scores = fitted.with_none(fitted.held_out_scores(training), fitted.width_)
     if fitted.scale == "margin" and not training.multilabel:
-        return pipeline, training.folds.rows, softmax(_SHARPNESS * scores)
-    return pipeline, training.folds.rows, confidence(scores, fitted.scale)
+        scores = softmax(_SHARPNESS * scores)
+    else:
+        scores = confidence(scores, fitted.scale)
+    rows = trainer.rows[training.folds.rows]
+    gold = training.with_none_as_label().labels[training.folds.rows].toarray() > 0
+    doubt, likelier = _doubts(scores, gold, training.multilabel)
+    doubt[trainer.dataset.corpus.blank[rows]] = -np.inf
+    return Doubts(pipeline, rows, scores, gold, doubt, likelier)
 
 
 def _doubts(scores: Array, gold: Array, multilabel: bool) -> tuple[Array, Array]:

@@ -2,37 +2,48 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import vstack
 
-from ..base.arrays import Array, Sparse
+from ..base.arrays import Array, Sparse, document_counts
 from ..base.errors import TextmineError
 from ..base.parallel import map_ordered
 from ..base.progress import track
 from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch, Document, batched, drawn
+from ..corpus.files import locate
 from ..corpus.labels import NONE
+from ..discovery.boilerplate import Boilerplate
 from ..discovery.exploration import Exploration, FoundTopic, TooFewTexts, Tools
+from ..discovery.wording import Wording
 from ..features.counting import TermCounter
 from ..pipeline.pipeline import Pipeline
-from ..pipeline.reference import Behaviour, first_labels
+from ..pipeline.reference import Behaviour, Reference, first_labels
 from .wording import Movement, movement
 
 _DOCUMENTS = 10_000
 """Of more, so many are drawn at random."""
-_LEAST_DOCUMENTS = 100
-"""With fewer, a topic of a tenth of them cannot be told from one story."""
+_LEAST_DOCUMENTS, _ENOUGH_DOCUMENTS = 20, 100
+"""With fewer than enough, a topic of a tenth of them cannot be told from one story."""
 _BEYOND_CHANCE = 3.0
 """In standard errors."""
 _IN_SAMPLE_ALLOWANCE = 0.12
 """A model is up to so much surer of the unlabelled text that it learned from than of new text."""
 _NEW_TOPIC_WORDS, _NEW_TOPIC_LIFT = 8, 1.5
 """A topic is new if half of so many of its words are this many times as common as they were."""
+_OPENING = 200
+"""Texts that start with the same so many characters are copies."""
+_BOILERPLATE_SHARE = 0.01
+"""A term that so many texts have only in boilerplate is no sign of their subject."""
+_NEW_WORDS, _WORDED = 15, 1000
+"""Their spellings are looked up in so many texts."""
 _TEXTS_PER_TOPIC, _FEWEST_TOPICS, _MOST_TOPICS = 40, 5, 25
 
 
@@ -90,6 +101,8 @@ class Drift:
     shares: dict[str, tuple[float, float]]
     """By label's name: before and now."""
     new_topics: list[NewTopic]
+    new_words: list[str]
+    """If the wording moved: those that gained most."""
 
 
 class _Seen(NamedTuple):
@@ -98,22 +111,23 @@ class _Seen(NamedTuple):
     texts: list[str]
     behaviour: Behaviour
     labels: Array
-    counts: Sparse
-    terms: list[str]
-    """Of those columns: the model's vocabulary, and then the others."""
 
 
-def drift(model: Pipeline, documents: Corpus | Iterable[Any]) -> Drift:
-    """Compare documents, given as `Pipeline.predict` takes them, with those of the training."""
+def drift(model: Pipeline, documents: Corpus | os.PathLike[str] | Iterable[Any]) -> Drift:
+    """Compare a file, or documents as `Pipeline.predict` takes them, with the training's."""
     if (reference := model.reference_) is None:
         raise TextmineError(
             "This model has no reference to compare text with: it was trained by release 0.1, or "
             "on no documents. Train it again on your documents, or give labelled ones."
         )
+    if isinstance(documents, str | os.PathLike):
+        documents = model.corpus([locate(documents)])
     batches = documents.batches() if isinstance(documents, Corpus) else model.batches(documents)
     before, seen = Behaviour(*reference.behaviour_), _observed(model, batches)
-    now, moved = seen.behaviour, movement(reference, seen.counts, seen.labels)
-    new_topics = _new_topics(model, seen, moved) if moved.surprise >= _BEYOND_CHANCE else []
+    now, (moved, lifts) = seen.behaviour, _wording(model, reference, seen)
+    new_topics, new_words = [], []
+    if moved.surprise >= _BEYOND_CHANCE:
+        new_topics, new_words = _new_topics(model, seen, lifts), _new_words(model, seen, lifts)
     new_share = sum((topic.share for topic in new_topics), 0.0)
     size = moved.distance / KINDS["wording"].tolerance
     allowance = 0 if reference.held_out_ else _IN_SAMPLE_ALLOWANCE
@@ -135,6 +149,7 @@ def drift(model: Pipeline, documents: Corpus | Iterable[Any]) -> Drift:
         signs=signs,
         shares=dict(zip([*model.names_, NONE], shares, strict=True)),
         new_topics=new_topics,
+        new_words=new_words,
     )
 
 
@@ -146,39 +161,62 @@ def _observed(model: Pipeline, batches: Iterable[Batch]) -> _Seen:
         return [document for document in documents if document.text.strip()]
 
     every = chain.from_iterable(map_ordered(readable, batches))
-    if not (sample := drawn(track(every, "Reading"), _DOCUMENTS, model.recipe_["seed"])):
-        raise TextmineError("No document has any text, or mentions the model's focus.")
-    counter, labels = TermCounter(), len(model.labels_)
-    counter.merge(model.featurizers_.terms.vocabulary_.terms_)
+    sample = drawn(track(every, "Reading"), _DOCUMENTS, model.recipe_["seed"])
+    if len(sample) < _LEAST_DOCUMENTS:
+        raise TextmineError(
+            f"With no labels, a comparison takes at least {_LEAST_DOCUMENTS} documents that have "
+            f"text and mention any focus, and there are {len(sample)}. Give more, or label them."
+        )
+    labels = len(model.labels_)
 
-    def observe(some: list[Document]) -> tuple[Behaviour, Array, Sparse]:
-        documents = model.read(Batch.of(some), whole=True)
-        ranking = model.rank(features := model.features(documents))
-        behaviour = Behaviour.of(ranking, features, labels)
-        return behaviour, first_labels(ranking, labels), counter.count(documents.tokens)
+    def observe(some: list[Document]) -> tuple[Behaviour, Array]:
+        features = model.features(model.read(Batch.of(some), whole=True))
+        ranking = model.rank(features)
+        return Behaviour.of(ranking, features, labels), first_labels(ranking, labels)
 
     observed = map_ordered(observe, batched(sample, lambda document: len(document.text)))
-    behaviours, firsts, counts = zip(*observed, strict=True)
+    behaviours, firsts = zip(*observed, strict=True)
+    behaviour = Behaviour(*(np.sum(parts, axis=0) for parts in zip(*behaviours, strict=True)))
+    return _Seen([document.text for document in sample], behaviour, np.concatenate(firsts))
+
+
+def _wording(
+    model: Pipeline, reference: Reference, seen: _Seen
+) -> tuple[Movement, dict[str, float]]:
+    """How it moved, and each term's lift. Neither copies nor a new footer move it."""
+    tokenizer, counter = model.tokenizer_, TermCounter()
+    boilerplate = Boilerplate(list(dict.fromkeys(seen.texts)), tokenizer.spaced)
+    own = list(chain.from_iterable(map_ordered(boilerplate.removed, batched(seen.texts, len))))
+    openings = [" ".join(text[: 2 * _OPENING].split())[:_OPENING] for text in own]
+    _, rows, copies = np.unique(np.array(openings, object), return_index=True, return_counts=True)
+    rows, copies = np.sort(rows), copies[np.argsort(rows)]
+    counter.merge(model.featurizers_.terms.vocabulary_.terms_)
+
+    def counted(texts: list[str]) -> Sparse:
+        batches = batched((texts[row] for row in rows.tolist()), len)
+        parts = map_ordered(lambda batch: counter.count(tokenizer.tokenize(batch)), batches)
+        return vstack(list(parts), format="csr")
+
+    whole, cleaned = counted(seen.texts), counted(own)
     terms = counter.terms.tolist()
-    for part in counts:
-        part.resize(part.shape[0], len(terms))
-    return _Seen(
-        [document.text for document in sample],
-        Behaviour(*(np.sum(parts, axis=0) for parts in zip(*behaviours, strict=True))),
-        np.concatenate(firsts),
-        vstack(counts, format="csr"),
-        terms,
-    )
+    for counts in (whole, cleaned):
+        counts.resize(len(rows), len(terms))
+    moved = movement(reference, whole, seen.labels[rows], copies)
+    # The reference has its own boilerplate, so the text is compared both ways.
+    lost = document_counts(whole) - document_counts(cleaned)
+    if (ignored := lost >= _BOILERPLATE_SHARE * len(rows)).any():
+        without = movement(reference, cleaned, seen.labels[rows], copies, ignored)
+        moved = min(moved, without, key=lambda each: each.surprise)._replace(lifts=without.lifts)
+    return moved, dict(zip(terms, moved.lifts.tolist(), strict=True))
 
 
-def _new_topics(model: Pipeline, seen: _Seen, moved: Movement) -> list[NewTopic]:
+def _new_topics(model: Pipeline, seen: _Seen, lifts: dict[str, float]) -> list[NewTopic]:
     texts = list(dict.fromkeys(seen.texts))
     count = int(np.clip(len(texts) // _TEXTS_PER_TOPIC, _FEWEST_TOPICS, _MOST_TOPICS))
     try:
         found = Exploration(texts, Tools(model.tokenizer_, model.registry), count)
     except TooFewTexts:
         return []
-    lifts = dict(zip(seen.terms, moved.lifts.tolist(), strict=True))
 
     def is_new(topic: FoundTopic) -> bool:
         own = [lifts.get(term, 0) for term in topic.terms[:_NEW_TOPIC_WORDS]]
@@ -186,6 +224,13 @@ def _new_topics(model: Pipeline, seen: _Seen, moved: Movement) -> list[NewTopic]
 
     new = filter(is_new, found.topics)
     return [NewTopic(topic.name, topic.keywords, len(topic.rows) / len(texts)) for topic in new]
+
+
+def _new_words(model: Pipeline, seen: _Seen, lifts: dict[str, float]) -> list[str]:
+    gained = [
+        term for term in nlargest(_NEW_WORDS, lifts, key=lifts.__getitem__) if lifts[term] > 1
+    ]
+    return list(Wording(seen.texts[:_WORDED], model.tokenizer_).keywords(gained))
 
 
 def _none(behaviour: Behaviour) -> Array:
@@ -225,10 +270,10 @@ def _shares(counts: Array) -> Array:
 
 def _advice(signs: list[Sign], new_topics: list[NewTopic], texts: int) -> str:
     if not (alarms := [sign for sign in signs if sign.severity >= 1]):
-        if texts < _LEAST_DOCUMENTS:
+        if texts < _ENOUGH_DOCUMENTS:
             return (
                 f"Nothing calls for retraining, but {texts} documents show only a gross "
-                f"change. Give at least {_LEAST_DOCUMENTS}."
+                f"change. Give at least {_ENOUGH_DOCUMENTS}."
             )
         return "No need to retrain: the text is much like what the model learned from."
     changes = (KINDS[sign.name].alarm.format(**vars(sign)) for sign in alarms)

@@ -2,7 +2,7 @@
 
 The test is of the maximum mean discrepancy (Gretton and others, 2012) with a linear kernel: the
 squared distance between the two mean TF-IDF vectors, without the bias of each document's product
-with itself. Terms are weighed by both sets together, so that neither set is favoured.
+with itself or its copies. Terms are weighed by both sets together, so that neither is favoured.
 """
 
 from typing import NamedTuple
@@ -28,25 +28,35 @@ class Movement(NamedTuple):
     """For each term: at least how many times as common it is as before."""
 
 
-def movement(reference: Reference, counts: Sparse, labels: Array) -> Movement:
-    """`counts` has the vocabulary's columns and then any others. Its rows are in a random order."""
+def movement(
+    reference: Reference, counts: Sparse, labels: Array, copies: Array, ignored: Array | None = None
+) -> Movement:
+    """`counts` has a row for each different text, in a random order, which has so many `copies`.
+
+    Its columns are the vocabulary's and then any others. Those that are `ignored` may have
+    thinned the rest, so with them only the rest's proportions count.
+    """
     known = len(reference.sums_)
     x = presence(counts if reference.complete_ else counts[:, :known])
-    size, earlier = x.shape[0], reference.documents_
-    sums, squares = x.sum(axis=0), (x**2).sum(axis=0)
     old_sums, old_squares = (
         np.pad(each.astype(float), (0, x.shape[1] - known))
         for each in (reference.sums_, reference.squares_)
     )
+    size, earlier = copies.sum(), reference.documents_
+    counted = np.ones(x.shape[1], bool) if ignored is None else ~ignored[: x.shape[1]]
+    if ignored is not None:
+        x *= (old_sums @ counted / earlier) / max(copies @ x @ counted / size, _TINY)
+    sums, squares = copies @ x, copies**2 @ x**2
     usual = x.data.mean() if x.nnz else 1.0
-    weights = np.log(usual * (size + earlier) / np.maximum(sums + old_sums, _TINY)) ** 2
+    rarities = np.log(max(usual, _TINY) * (size + earlier) / np.maximum(sums + old_sums, _TINY))
+    weights = counted * rarities**2
     squared = weights @ (
-        (sums**2 - squares) / max(size * (size - 1), 1)
+        (sums**2 - squares) / max(size**2 - copies @ copies, 1)
         + (old_sums**2 - old_squares) / max(earlier * (earlier - 1), 1)
         - 2 * sums * old_sums / (size * earlier)
     )
     products = _centred_products(x[:_PAIRED], weights)
-    error = np.sqrt(2 * (products**2).mean()) * (1 / size + 1 / earlier)
+    error = np.sqrt(2 * (products**2).mean()) * (copies @ copies / size**2 + 1 / earlier)
     alike = labels[:_PAIRED, None] == labels[:_PAIRED]
     scale = np.mean((products * alike).sum(axis=1) / np.maximum(alike.sum(axis=1) - 1, 1))
     return Movement(

@@ -27,7 +27,9 @@ def distinctive_terms(
     for k, size in enumerate(members.sum(axis=0)):
         row = slice(inside.indptr[k], inside.indptr[k + 1])
         columns, counts = inside.indices[row], inside.data[row]
-        lifted = counts / documents[columns] > _LEAST_LIFT * size / terms.shape[0]
+        share = size / terms.shape[0]
+        # A topic of most documents cannot have a high lift.
+        lifted = counts / documents[columns] > min(_LEAST_LIFT * share, (1 + share) / 2)
         precision = counts / (documents[columns] + _PRIOR_DOCUMENTS)
         worth = np.where(lifted & (counts > _LEAST_DOCUMENTS), counts**breadth * precision**2, 0)
         best = np.lexsort((columns, -worth))[:count]

@@ -109,7 +109,7 @@ class KeywordMatches(Featurizer):
         tokens, matcher = documents.tokens, self.matcher(documents.tokenizer)
         matches = matcher.find(tokens)
         scattered = self._scattered(documents) if self.scattered_ else None
-        words = _spellings(tokens, matches) if self._lists_words else []
+        words = matched_words(tokens, matches) if self._lists_words else []
         return Matched(*matcher.count(tokens, matches), scattered), words
 
     def pile(self) -> MatchPile:
@@ -140,7 +140,7 @@ class KeywordMatches(Featurizer):
         return []
 
 
-def _spellings(tokens: Tokens, matches: Matches) -> list[tuple[int, str]]:
+def matched_words(tokens: Tokens, matches: Matches) -> list[tuple[int, str]]:
     """Each match's pattern, and the whole words that it lies in."""
     first = tokens.ends.searchsorted(matches.starts, "right")
     last = tokens.starts.searchsorted(matches.ends) - 1

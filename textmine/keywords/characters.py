@@ -82,10 +82,8 @@ class Characters:
     ) -> tuple[Array, Array, Array]:
         """Latin words and numbers match whole; Chinese inside a word counts for less."""
         codes, ends, exact = tokens.codes, last + 1, self._exact[patterns]
-        opens_word, closes_word = np.zeros((2, len(codes) + 1), bool)
-        opens_word[tokens.starts] = closes_word[tokens.ends] = True
-        whole = opens_word[first] | ~_is_han(codes[first])
-        whole &= closes_word[ends] | ~_is_han(codes[last])
+        whole = _among(tokens.starts, first) | ~_is_han(codes[first])
+        whole &= _among(tokens.ends, ends) | ~_is_han(codes[last])
         weights = np.where(whole, 1, np.where(exact, 0, PARTIAL)).astype(np.float32)
         weights[_run_on(codes[first - 1], codes[first]) & ~self._open_start[patterns]] = 0
         weights[_run_on(codes[last], codes[ends]) & ~self._open_end[patterns]] = 0
@@ -101,6 +99,11 @@ def _expression(text: str) -> re.Pattern[str]:
     first, *later = (re.escape(piece).replace(r"\?", r"\w") for piece in re.split(r"\*+", text))
     gaps = (rf"(?>(?:\w{{0,4}}?|[a-z]{{5,30}}?){piece})" for piece in later)
     return re.compile(first + "".join(gaps), re.I)
+
+
+def _among(ordered: Array, places: Array) -> Array:
+    places = places.astype(ordered.dtype)  # Or the search would convert all of `ordered`.
+    return ordered.searchsorted(places, "right") > ordered.searchsorted(places)
 
 
 def _is_han(codes: Array) -> Array:

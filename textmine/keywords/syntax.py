@@ -17,6 +17,10 @@ _AGAINST_CHINESE = re.compile(r"(?<=[\u3400-\u9fff])(AND|OR|NOT|NEAR(?:/\d+)?)(?
 _WITHIN_PARENTHESES = re.compile(r"(?<=\S)\s*\(\s*(AND|OR|NOT) ")
 """As in `Apple (NOT fruit)`, which would otherwise pass for a remark."""
 _PIECE = re.compile(rf"{_IN_QUOTES}|[()]|[^\s()]+")
+_WHOLE = r'"[^"]*"|“[^”]*”|\([^();]*\)'
+"""No separator divides these."""
+_CHINESE_WORDS = re.compile(r"[\u4e00-\u9fff]{2,}(?:[\s/]+[\u4e00-\u9fff]{2,})+")
+"""Chinese has no spaces within a phrase."""
 _USUAL_DISTANCE = 10
 """In words, for NEAR without a number."""
 _LONGEST_ACRONYM = 5
@@ -63,6 +67,15 @@ def parse(keyword: str, syntax: Syntax = "keyword") -> Query | Pattern:
     if not _QUOTED.fullmatch(keyword):  # As in the thesaurus label "Mercury (planet)".
         keyword = _QUALIFIER.sub("", keyword) or keyword
     return _pattern(keyword, syntax)
+
+
+def split_keywords(cell: str) -> list[str]:
+    """Separated by semicolons or line breaks; in a cell that has none, by commas."""
+    if _CHINESE_WORDS.fullmatch(cell):
+        return re.split(r"[\s/]+", cell)
+    separators = ";；|\n" if re.search("[;；|\n]", cell) else ",，、"
+    parts = re.findall(f"(?:{_WHOLE}|[^{separators}])+", cell)
+    return list(filter(None, map(str.strip, parts)))
 
 
 def patterns_of(node: Query | Pattern) -> Iterator[Pattern]:

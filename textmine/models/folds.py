@@ -48,6 +48,8 @@ class Folds:
         """The held-out rows of the training, part by part."""
         self.fits: dict[Any, list[Any]] = {}
         """For the last model that was scored, its fit beside each part."""
+        self.scores: dict[Any, Array] | None = None
+        """If somebody sets this, each pair's held-out scores are kept in it, or taken from it."""
 
 
 def shuffled(rows: Array, digests: Array, random: np.random.Generator) -> Array:

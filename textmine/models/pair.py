@@ -92,6 +92,13 @@ class Pair(Component):
         """`judge` for the rows of `training.folds`, by fits to which those are unlabelled."""
         if isinstance(model := getattr(self, "model_", None), HeldOut):
             return self.widen(model.held_out_scores())
+        if (kept := training.folds.scores) is None:
+            return self._cross_validated(training)
+        if (key := (identity(self.model), identity(self.classifier))) not in kept:
+            kept[key] = self._cross_validated(training)
+        return kept[key].copy()
+
+    def _cross_validated(self, training: Training) -> Array:
         folds, key = training.folds, identity(self.model)
         lenders: list[Any] = folds.fits.get(key) or [None] * len(folds.parts)
         fits = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -48,23 +48,34 @@ _COMMENTS = {
 """In the order in which the keys are written."""
 
 
+class Wishes(NamedTuple):
+    """What is not to be guessed."""
+
+    data: Mapping[str, Any] = {}
+    settings: Sequence[str] = ()
+    """More keys of `data`, as `--set` takes them."""
+    ontology: Path | None = None
+    language: str | None = None
+    unlabelled: bool = False
+    """Whatever the columns look like."""
+    pin_layout: bool = True
+    """If not, a file that is added later gets a look of its own."""
+
+
 class Draft(NamedTuple):
     text: str
     """Of a commented recipe."""
     overview: Overview
     labelled: bool
+    data: dict[str, Any]
+    """Its keys under `data`."""
+    language: str | None
 
 
-def draft(
-    file: Path,
-    folder: Path,
-    overrides: Sequence[str],
-    encoding: str | None,
-    ontology: Path | None = None,
-) -> Draft:
-    """For a recipe that is to be saved in `folder`. What `overrides` sets is not guessed."""
+def draft(file: Path, folder: Path, wishes: Wishes) -> Draft:
+    """For a recipe that is to be saved in `folder`."""
     registry = Registry()
-    stated = data_keys(registry, overrides, {"encoding": encoding})
+    stated = data_keys(registry, wishes.settings, wishes.data)
     given = {key: value for key, value in settings(stated).items() if key in stated.given}
     if stated.reader and not stated.reader.given:
         given["reader"] = stated.reader.name
@@ -74,16 +85,20 @@ def draft(
     try:
         found, others, language = surveyed(corpus)
     except UnclearLines:  # Nothing could be learned from a single document.
-        return draft(file, folder, [*overrides, "data.reader=lines"], encoding, ontology)
+        return draft(file, folder, wishes._replace(data={**wishes.data, "reader": "lines"}))
 
-    data = found | given
+    data, language = found | given, wishes.language or language
+    if "labels" in given and "flags" not in given:
+        data.pop("flags", None)
     labelled = any(map(data.get, ("labels", "flags"))) or any(
         s.label or s.subjects for s in sources if not found
     )
+    if wishes.unlabelled:
+        data, labelled = {k: v for k, v in data.items() if k not in ("labels", "flags")}, False
     columns = data_keys(registry, (), data)
     corpus = replace(corpus, columns=columns, language=language or "", labelled=labelled)
     overview, style = _overview(corpus)
-    data = _layout(corpus, style) | data
+    data = _layout(corpus, style, wishes.pin_layout) | data
 
     if not labelled:
         parts = {"unlabelled": [file]}
@@ -95,14 +110,17 @@ def draft(
     if "test" not in data:
         lines.append("  # test: held-back.csv   # Without it, random splits are measured")
     named = None
-    if ontology:
-        named = _seen_from(folder, ontology) if ontology.exists() else str(ontology)
+    if ontology := wishes.ontology:
+        named = _seen_from(folder, ontology) if ontology.is_file() else str(ontology)
     lines += _beyond_data(language, labelled, named, registry)
-    return Draft("\n".join([*lines, ""]), overview, labelled)
+    return Draft("\n".join([*lines, ""]), overview, labelled, data, language)
 
 
 def _seen_from(folder: Path, path: Path) -> str:
-    return (path if path.is_absolute() else Path(os.path.relpath(path, folder))).as_posix()
+    """An absolute path stays so, unless it lies within an absolute folder."""
+    if path.is_absolute() and not path.is_relative_to(folder):
+        return path.as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def _parts(file: Path) -> dict[str, list[Path]]:
@@ -175,9 +193,9 @@ def _overview(corpus: Corpus) -> tuple[Overview, LabelStyle]:
     return Overview({"train": account}, sizes.most_common(), unlabelled, shown), style
 
 
-def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:
+def _layout(corpus: Corpus, style: LabelStyle, pinned: bool) -> dict[str, Any]:
     """What the look found in all the files alike. The usual goes without saying."""
-    layout = corpus.account.layout
+    layout = corpus.account.layout if pinned else {}
     keys = {key: values[0] for key, values in layout.items() if len(values) == 1}
     if len(corpus.sources) > 1:  # Another file of the folder may be plain ASCII, or added later.
         keys.pop("encoding", None)
@@ -198,7 +216,7 @@ def _layout(corpus: Corpus, style: LabelStyle) -> dict[str, Any]:
 
 def _data_lines(data: dict[str, Any], given: dict[str, Any], others: list[str]) -> Iterator[str]:
     comments = _COMMENTS | {key: "As it was given" for key in given if key not in _COMMENTS}
-    if others:
+    if others and ("labels" in data or "flags" in data):
         comments["flags" if "labels" not in data else "labels"] += f"; or else {some(others)}"
     if "flags" in data and "labels" in data and "flags" not in given:
         comments["flags"] = "The places in each list: put their names here"

@@ -1,7 +1,7 @@
 """What was changed in the workbench: one file beside the recipe, which training also reads.
 
-It is JSON Lines. The first line has the format, and each other line is an edit. Lines are only ever
-added, so undoing is an edit too. Edits are numbered by their line.
+It is JSON Lines. The first line has the format, and each other line is one action of the user.
+Lines are only ever added, so undoing is a line too. Actions are numbered by their line.
 """
 
 from __future__ import annotations
@@ -10,21 +10,23 @@ import hashlib
 import json
 import os
 from copy import copy
-from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, convert, to_builtins
 
 from ..base.errors import TextmineError
-from ..corpus.labels import label_key
-from ..taxonomy.taxonomy import Keyword, Taxonomy
+from ..taxonomy.revision import Revision
+from ..taxonomy.taxonomy import Taxonomy
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 had fewer kinds of edit, and the same meaning."""
 
 
-class _Edit(Struct, tag_field="do", omit_defaults=True):
-    """The same types check a line of the file and a request of the workbench."""
+class _Edit(Struct, tag_field="do", omit_defaults=True, kw_only=True):
+    key: str = ""
+    """Names the request that made it, so that one sent twice acts once."""
 
 
 class AddConcept(_Edit, tag="add-concept"):
@@ -32,10 +34,15 @@ class AddConcept(_Edit, tag="add-concept"):
     concept: str = ""
     """Its id, which is its name unless given."""
     parent: str | None = ""
+    adopted: bool = False
+    """It was a label of the corpus, so its name is no keyword."""
 
 
-class WordEdit(_Edit):
+class ConceptEdit(_Edit):
     concept: str
+
+
+class WordEdit(ConceptEdit):
     text: str
     name: str = ""
     """If the concept is only a label of the corpus, it is made with this name."""
@@ -57,25 +64,75 @@ class RemoveExclusion(WordEdit, tag="remove-exclusion"):
     pass
 
 
+class Rename(ConceptEdit, tag="rename"):
+    name: str
+
+
+class Move(ConceptEdit, tag="move"):
+    parent: str
+
+
+class Merge(ConceptEdit, tag="merge"):
+    into: str
+
+
+class Delete(ConceptEdit, tag="delete"):
+    pass
+
+
+class Describe(ConceptEdit, tag="describe"):
+    definition: str
+    examples: list[str]
+
+
 class Label(_Edit, tag="label"):
     digest: str
     labels: list[str]
     """Ids, or (none). With no label at all, the document is unlabelled again."""
+    shown: list[str] | None = None
+    """For a document picked at random: the model's answer."""
     agreed: bool | None = None
-    """For a document picked at random: whether the model's answer was right."""
+    """In place of that, in format 1: whether the model's best label was right."""
+    checked: bool = False
+    """It was given on a second look, after the model had doubted the label."""
     id: str | int = ""
+
+
+class AddFile(_Edit, tag="add-file"):
+    path: str
+    """From the recipe's folder."""
+    labelled: bool = False
+
+
+Edit = (
+    AddConcept
+    | AddKeyword
+    | RemoveKeyword
+    | AddExclusion
+    | RemoveExclusion
+    | Rename
+    | Move
+    | Merge
+    | Delete
+    | Describe
+    | Label
+    | AddFile
+)
+
+
+class Several(_Edit, tag="several"):
+    edits: list[Edit]
 
 
 class Undo(_Edit, tag="undo"):
     line: int
 
 
-Edit = AddConcept | AddKeyword | RemoveKeyword | AddExclusion | RemoveExclusion | Label | Undo
+class Redo(_Edit, tag="redo"):
+    line: int
 
 
-def edit_of(values: Any) -> Edit:
-    """Raises `ValueError` unless the JSON values are an edit."""
-    return convert(values, Edit)
+Line = Edit | Several | Undo | Redo
 
 
 def digest(text: str) -> str:
@@ -84,14 +141,23 @@ def digest(text: str) -> str:
 
 
 class Edits:
-    """The edits in force, as the file had them when this was made."""
+    """The edits, as the file had them when this was made."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, earlier: Edits | None = None) -> None:
+        """`earlier` saves reading again the lines that it has read."""
         self.path = path
-        self.standing: dict[int, Edit] = {}
-        lines = path.read_bytes().split(b"\n") if path and path.exists() else [b""]
-        self.lines = 0
-        for number, line in enumerate(lines, 1):
+        self.actions: dict[int, list[Edit]] = {}
+        """By line, whether in force or not."""
+        self.undone: set[int] = set()
+        self.keys: dict[str, int] = {}
+        self.lines, self._whole = 0, b""
+        """The number and the bytes of the lines that were read, without the last line feed."""
+        content = path.read_bytes() if path and path.exists() else b""
+        if earlier and earlier.lines and content.startswith(earlier._whole + b"\n"):
+            for name in ("actions", "undone", "keys", "lines"):
+                setattr(self, name, copy(getattr(earlier, name)))
+        lines = content.split(b"\n")
+        for number, line in enumerate(lines[self.lines :], self.lines + 1):
             try:
                 self._read(number, line)
             except (ValueError, LookupError, TypeError):
@@ -100,82 +166,111 @@ class Edits:
                     raise TextmineError(
                         f"{path}, line {number}: not an edit. Mend the line, or leave it empty."
                     ) from None
-        self.label_edits = [edit for edit in self.standing.values() if isinstance(edit, Label)]
-        self.labels = {edit.digest: edit.labels for edit in self.label_edits}
+        self._whole = b"\n".join(lines[: self.lines])
 
     @classmethod
     def beside(cls, recipe: Path) -> Edits:
         return cls(recipe.with_suffix(".edits.jsonl"))
 
-    def add(self, edit: Edit) -> Edits:
-        """Put an edit on disk, and return what is in force afterwards."""
+    @cached_property
+    def standing(self) -> list[Edit]:
+        """Those in force, in order."""
+        return [e for line, edits in self.actions.items() if line not in self.undone for e in edits]
+
+    @cached_property
+    def label_edits(self) -> list[Label]:
+        return [edit for edit in self.standing if isinstance(edit, Label)]
+
+    @cached_property
+    def labels(self) -> dict[str, list[str]]:
+        return {edit.digest: edit.labels for edit in self.label_edits}
+
+    @cached_property
+    def concept_edits(self) -> list[AddConcept | ConceptEdit]:
+        return [edit for edit in self.standing if isinstance(edit, AddConcept | ConceptEdit)]
+
+    @cached_property
+    def files(self) -> list[AddFile]:
+        return [edit for edit in self.standing if isinstance(edit, AddFile)]
+
+    def add(self, line: Line) -> Edits:
+        """Put a line on disk, and return what the file then has."""
         from filelock import FileLock
 
         assert self.path
         try:
-            with (
-                FileLock(self.path.with_name(f".{self.path.name}.lock")),
-                self.path.open("a+b") as file,
-            ):
-                file.seek(0)
-                whole = b"\n".join(file.read().split(b"\n")[: Edits(self.path).lines])
-                file.truncate(len(whole))
-                start = "" if whole else json.dumps({"textmine-edits": FORMAT})
-                line = json.dumps(to_builtins(edit), ensure_ascii=False)
-                file.write(f"{start}\n{line}\n".encode(errors="backslashreplace"))
-                file.flush()
-                os.fsync(file.fileno())
+            with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+                latest = Edits(self.path, self)
+                self.path.touch()
+                with self.path.open("r+b") as file:
+                    # A header of format 1 differs in one byte, so no kill can damage it.
+                    if not latest._whole or latest._whole.startswith(_header(1)):
+                        file.write(_header(FORMAT))
+                    file.seek(file.truncate(len(latest._whole or _header(FORMAT))))
+                    text = json.dumps(to_builtins(line), ensure_ascii=False)
+                    file.write(f"\n{text}\n".encode(errors="backslashreplace"))
+                    file.flush()
+                    os.fsync(file.fileno())
         except OSError as error:
             raise TextmineError(f"{self.path}: the edit was not saved: {error.strerror}.") from None
-        return Edits(self.path)
+        return Edits(self.path, latest)
 
     def applied(self, taxonomy: Taxonomy | None) -> Taxonomy | None:
         """A copy with the edits. Those to a concept that is no longer there wait in the file."""
-        edits = [e for e in self.standing.values() if isinstance(e, AddConcept | WordEdit)]
-        if not edits:
+        if not self.concept_edits:
             return taxonomy
-        taxonomy = taxonomy or Taxonomy([], [], [], [], [], [])
-        edited = Taxonomy(**{f.name: copy(getattr(taxonomy, f.name)) for f in fields(taxonomy)})
-        places = {concept: k for k, concept in enumerate(edited.ids)}
-        for edit in edits:
-            concept = edit.concept or edit.name
-            if edit.name and concept not in places:
-                parent = places.get(edit.parent or "") if isinstance(edit, AddConcept) else None
-                places[concept] = _add_concept(edited, concept, edit.name, parent)
-            if isinstance(edit, WordEdit) and concept in places:
-                _change_words(edited, places[concept], edit)
-        return edited
+        revision = Revision(taxonomy or Taxonomy([], [], [], [], [], []))
+        for edit in self.concept_edits:
+            _apply(edit, revision)
+        return revision.taxonomy()
 
-    def _read(self, number: int, line: bytes) -> None:
-        if not line.strip():
+    def _read(self, number: int, text: bytes) -> None:
+        if not text.strip():
             return
-        values = json.loads(line)
+        values = json.loads(text)
         if number == 1:
             if values["textmine-edits"] > FORMAT:
                 raise TextmineError(f"{self.path}: written in a newer format. Upgrade textmine.")
-        elif isinstance(edit := edit_of(values), Undo):
-            self.standing.pop(edit.line, None)
         else:
-            self.standing[number] = edit
+            self._take(number, convert(values, Line))
         self.lines = number
 
-
-def _add_concept(taxonomy: Taxonomy, concept: str, name: str, parent: int | None) -> int:
-    place = len(taxonomy)
-    taxonomy.ids.append(concept)
-    taxonomy.names.append(name)
-    taxonomy.parents.append([] if parent is None else [parent])
-    taxonomy.related.append([])
-    taxonomy.notations.append("")
-    taxonomy.definitions.append("")
-    taxonomy.keywords.append(Keyword(name, place, place, "label"))
-    taxonomy.aliases |= {concept: [place], label_key(concept): [place]}
-    return place
+    def _take(self, number: int, line: Any) -> None:
+        if isinstance(line, Undo):
+            self.undone.add(line.line)
+        elif isinstance(line, Redo):
+            self.undone.discard(line.line)
+        else:
+            self.actions[number] = line.edits if isinstance(line, Several) else [line]
+        if line.key:
+            self.keys[line.key] = number
 
 
-def _change_words(taxonomy: Taxonomy, place: int, edit: WordEdit) -> None:
-    of_keywords = isinstance(edit, AddKeyword | RemoveKeyword)
-    words = taxonomy.keywords if of_keywords else taxonomy.excludes
-    words[:] = [word for word in words if (word.text, word.concept) != (edit.text, place)]
-    if isinstance(edit, AddKeyword | AddExclusion):
-        words.append(Keyword(edit.text, place, place))
+def _header(version: int) -> bytes:
+    return json.dumps({"textmine-edits": version}).encode()
+
+
+def _apply(edit: AddConcept | ConceptEdit, revision: Revision) -> None:
+    if isinstance(edit, AddConcept):
+        if (concept := edit.concept or edit.name) not in revision:
+            revision.add(concept, edit.name, edit.parent or "", not edit.adopted)
+        return
+    if isinstance(edit, WordEdit) and edit.name and edit.concept not in revision:
+        revision.add(edit.concept, edit.name, "")
+    if edit.concept not in revision:
+        return
+    match edit:
+        case WordEdit():
+            is_exclusion = isinstance(edit, AddExclusion | RemoveExclusion)
+            is_added = isinstance(edit, AddKeyword | AddExclusion)
+            revision.set_word(edit.concept, edit.text, is_exclusion, is_added)
+        case Rename():
+            revision.rename(edit.concept, edit.name)
+        case Move():
+            revision.move(edit.concept, edit.parent)
+        case Merge() if edit.into in revision and edit.into != edit.concept:
+            revision.merge(edit.concept, edit.into)
+        case Delete():
+            revision.delete(edit.concept)
+        case Describe():
+            revision.describe(edit.concept, edit.definition, edit.examples)

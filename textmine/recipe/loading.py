@@ -56,6 +56,9 @@ def load_project(
             builder.registry = Registry(paths)
     built = builder.options(Recipe, written.values)
     edits = Edits.beside(written.file) if written.file else Edits(None)
+    for file in edits.files:
+        part = "train" if file.labelled else "unlabelled"
+        setattr(built.data, part, [*getattr(built.data, part), written.folder / file.path])
     project = Project(built, builder, given, tables, edits)
     _complete(project)
     return project

@@ -119,5 +119,7 @@ def _inline(chart: Any, titles: Mapping[Any, Any]) -> Markup:
             )
             parent.attrib.clear()
             parent.set("href", link)
+            parent.set("target", "_top")  # An SVG link ignores the page's <base>.
+            parent.set("tabindex", "-1")  # The tables have these links too.
             etree.SubElement(parent, "title").text = printable(titles[link])
     return Markup(etree.tostring(svg, encoding="unicode"))

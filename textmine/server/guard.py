@@ -48,8 +48,9 @@ class Guard:
     a name of its own. With one, the token does that. Any Origin must be the server's own.
     """
 
-    def __init__(self, app: Any, token: str | None) -> None:
-        self.app = app
+    def __init__(self, app: Any, token: str | None, streamed: str = "") -> None:
+        """`streamed` is a path whose handler limits the size of a request itself."""
+        self.app, self._streamed = app, streamed
         self.token = quote(token, safe="") if token else None
         self._bearer = f"Bearer {token}".encode()
 
@@ -60,14 +61,14 @@ class Guard:
         if refusal := self._refusal(headers, scope):
             return await _send_reply(send, refusal)
         body = bytearray()
-        more = True
+        more = is_held = scope["path"] != self._streamed
         while more:
             message = await receive()
             body += message.get("body", b"")
             if len(body) > REQUEST_BYTES:
                 return await _send_reply(send, _TOO_LARGE)
             more = message.get("more_body", False)
-        waiting = [{"type": "http.request", "body": bytes(body)}]
+        waiting = [{"type": "http.request", "body": bytes(body)}] if is_held else []
 
         async def replay() -> Any:
             return waiting.pop() if waiting else await receive()
@@ -92,24 +93,34 @@ class Guard:
             return _Reply(400, "Use localhost, or start the server with --token.")
         if origin is not None and origin.decode("latin-1").partition("://")[2] != host:
             return _Reply(403, "Requests from other sites are refused.")
-        if self.token and not self._authorised(headers):
+        if self.token and not self._authorised(headers, scope):
             return _sign_in(scope, self.token)
-        return _TOO_LARGE if int(headers.get(b"content-length", 0)) > REQUEST_BYTES else None
+        is_large = int(headers.get(b"content-length", 0)) > REQUEST_BYTES
+        return _TOO_LARGE if is_large and scope["path"] != self._streamed else None
 
-    def _authorised(self, headers: dict[bytes, bytes]) -> bool:
-        cookie = cookie_parser(headers.get(b"cookie", b"").decode("latin-1")).get("textmine", "")
+    def _authorised(self, headers: dict[bytes, bytes], scope: Any) -> bool:
+        cookies = cookie_parser(headers.get(b"cookie", b"").decode("latin-1"))
+        cookie = cookies.get(_cookie_name(scope), "")
         by_cookie = hmac.compare_digest(cookie.encode(), (self.token or "").encode())
         return by_cookie or hmac.compare_digest(headers.get(b"authorization", b""), self._bearer)
+
+
+def _cookie_name(scope: Any) -> str:
+    """A browser has one set of cookies for all of a host's ports."""
+    _, port = scope["server"]
+    return f"textmine-{port}"
 
 
 def _sign_in(scope: Any, token: str) -> _Reply:
     """A browser opens /?token=… once, and keeps it as a cookie. Others are asked for the token."""
     given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]
     if scope["path"] == "/" and hmac.compare_digest(quote(given, safe=""), token):
-        cookie = f"textmine={token}; HttpOnly; SameSite=Strict; Path=/"
+        cookie = f"{_cookie_name(scope)}={token}; HttpOnly; SameSite=Strict; Path=/"
         return _Reply(303, "Signed in.", ((b"set-cookie", cookie.encode()), (b"location", b"/")))
     challenge = (b"www-authenticate", b"Bearer")
-    return _Reply(401, "Send the header `Authorization: Bearer TOKEN`.", (challenge,))
+    return _Reply(
+        401, "Open the address with its token, or send `Authorization: Bearer TOKEN`.", (challenge,)
+    )
 
 
 async def _send_reply(send: Any, reply: _Reply) -> None:

@@ -1,8 +1,10 @@
-"""Starting the server, for a model file or for a recipe's workbench."""
+"""Starting the server, for a model file or for the workbench."""
 
 import gc
+import secrets
 import socket
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 
@@ -12,32 +14,52 @@ from ..recipe.registry import Registry
 from .api.annif import create_annif
 from .api.rest import create_api
 from .guard import Guard, is_loopback
-from .watching import Watched, warmed
+from .watching import Watched
+
+_TOKEN_BYTES = 18
+_SHUTDOWN_SECONDS = 1
+"""The workbench's page always has a request waiting."""
 
 
 def serve(
-    file: Path, host: str, port: int, token: str | None, project: str, plugins: list[Path]
+    file: Path | None, host: str, port: int, token: str | None, project: str, plugins: list[Path]
 ) -> None:
+    """With no file, the workbench starts on its first screen."""
     if not token and not is_loopback(host):
         raise TextmineError(
             f"Other machines could reach {host}. Give a secret with --token or TEXTMINE_TOKEN."
         )
-    if is_recipe := file.suffix.lower() in (".yaml", ".yml"):
-        from .workbench.routes import add_workbench
-        from .workbench.session import Workbench
+    if file is None or file.suffix.lower() in (".yaml", ".yml"):
+        _serve_workbench(file, host, port, token or secrets.token_urlsafe(_TOKEN_BYTES), project)
+        return
+    watched = Watched(file, Registry(plugins))
+    app = create_api(lambda: watched.pipeline, lambda: watched.problem)
+    app.mount("/v1", create_annif(lambda: watched.pipeline, project))
+    listener, address = _listen(host, port)
+    print(f"The API is at {address}, and described at {address}openapi.json")
+    print(f"For Annif's clients it is at {address}v1/, as the project {project}", flush=True)
+    _run(Guard(app, token), listener)
 
+
+def _serve_workbench(recipe: Path | None, host: str, port: int, token: str, project: str) -> None:
+    from .workbench.desk import Desk
+    from .workbench.routes import create_app
+    from .workbench.session import Workbench
+
+    desk = Desk(recipe.parent if recipe else Path.cwd())
+    if recipe:
         with progress.shown():
-            workbench = Workbench(file)
-        current, problem = lambda: workbench.trained.pipeline, lambda: workbench.problem
-        warmed(workbench.trained.pipeline)
-    else:
-        watched = Watched(file, Registry(plugins))
-        current, problem = lambda: watched.pipeline, lambda: watched.problem
-    app = create_api(current, problem)
-    app.mount("/v1", create_annif(current, project))
-    if is_recipe:
-        add_workbench(app, workbench)
-    gc.freeze()
+            desk.open(Workbench(recipe))
+    app = create_app(desk, token, project)
+    listener, address = _listen(host, port)
+    print(f"The workbench is at {address}?token={quote(token, safe='')}", flush=True)
+    try:
+        _run(app, listener, _SHUTDOWN_SECONDS)
+    finally:
+        desk.intake.clear()
+
+
+def _listen(host: str, port: int) -> tuple[socket.socket, str]:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -48,14 +70,16 @@ def serve(
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     name = f"[{host}]" if ":" in host else host
-    address = f"http://{name}:{listener.getsockname()[1]}/"
-    if is_recipe:
-        sign_in = "?token=YOUR-TOKEN" if token else ""
-        print(f"The workbench is at {address}{sign_in}", flush=True)
-    else:
-        print(f"The API is at {address}, and described at {address}openapi.json")
-        print(f"For Annif's clients it is at {address}v1/, as the project {project}", flush=True)
+    return listener, f"http://{name}:{listener.getsockname()[1]}/"
+
+
+def _run(app: Guard, listener: socket.socket, patience: int | None = None) -> None:
+    gc.freeze()
     config = uvicorn.Config(
-        Guard(app, token), log_level="warning", access_log=False, server_header=False
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=patience,
     )
     uvicorn.Server(config).run([listener])

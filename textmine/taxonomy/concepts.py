@@ -36,6 +36,7 @@ class Concept:
     """Texts that have it."""
     aspect: bool = False
     """It is no subject but a way of speaking, such as a tone, of which every text has one."""
+    name_is_keyword: bool = True
 
 
 class OntologyLoader(Component):

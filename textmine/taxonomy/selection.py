@@ -12,7 +12,7 @@ from ..base.errors import choices
 from ..base.limits import ONTOLOGY_LEVELS
 from ..corpus.labels import label_key
 from .concepts import Concept
-from .taxonomy import Keyword, Syntax, Taxonomy, levels, primary, top_nodes
+from .taxonomy import Former, Keyword, Syntax, Taxonomy, levels, primary, top_nodes
 
 Value = TypeVar("Value")
 
@@ -49,6 +49,9 @@ def select(
     taxonomy.aliases = _aliases(every, names, homes)
     gone = {i: [i] for i in every if not any(not every[h].retired for h in _heirs(i, every))}
     taxonomy.retired = set(map(label_key, _aliases(every, names, gone))) - taxonomy.aliases.keys()
+    for i in sorted(every.keys() - live.keys()):
+        if every[i].retired and (homes[i] or i in gone):
+            taxonomy.former[i] = Former(names[i], ids[homes[i][0]] if homes[i] else "")
     taxonomy.translations = {i: live[i].names for i in ids if any(live[i].names)}
     return taxonomy
 
@@ -123,7 +126,7 @@ def _homes(
 def _add_keywords(taxonomy: Taxonomy, concept: Concept, targets: list[int], source: int) -> None:
     """Give a concept's names, keywords and exclusions to the places that stand for it."""
     language = taxonomy.language
-    names = in_language(concept.names, language)
+    names = in_language(concept.names, language) if concept.name_is_keyword else []
     keywords: dict[str, Syntax] = dict.fromkeys(names, "label")
     others: dict[str, Syntax] = dict.fromkeys(_all(concept.keywords, language), "keyword")
     others |= dict.fromkeys(_all(concept.synonyms, language), "label")

@@ -29,6 +29,14 @@ class Keyword(NamedTuple):
     syntax: Syntax = "keyword"
 
 
+class Former(NamedTuple):
+    """A concept that was retired, merged or deleted, or an old name. Labels may still use it."""
+
+    name: str
+    successor: str
+    """An id, or "" if it was deleted."""
+
+
 @dataclass
 class Taxonomy:
     """Lists with an entry for each concept. A concept's place in them is its label's column."""
@@ -54,6 +62,8 @@ class Taxonomy:
     """By concept, in every language, since an encoder may read them all."""
     aspects: bool = False
     """Whether all its concepts are such as `Concept.aspect` describes."""
+    former: dict[str, Former] = field(default_factory=dict)
+    """By id. A file keeps them as retired concepts."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -73,6 +83,11 @@ class Taxonomy:
     @cached_property
     def tops(self) -> list[int]:
         return top_nodes(range(len(self)), self.parents.__getitem__, self.children.__getitem__)
+
+    @cached_property
+    def found_by_name(self) -> set[int]:
+        """The concepts whose name is one of their keywords, as it is unless somebody removed it."""
+        return {k.concept for k in self.keywords if k.text == self.names[k.concept]}
 
     def legend(self, kept: Sequence[int]) -> dict[str, Any]:
         """What a model with some of the concepts keeps, to read labels and to name them."""

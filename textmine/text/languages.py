@@ -35,6 +35,11 @@ def negations(language: str) -> list[str]:
     return _NEGATIONS.get(language, "").split()
 
 
+def known_languages() -> list[str]:
+    """Those with a list of function words."""
+    return sorted(path.name.removesuffix(".txt") for path in _LISTS.iterdir())
+
+
 def function_words(language: str) -> list[str]:
     """Articles, pronouns, prepositions, conjunctions and auxiliaries; none without a list."""
     path = _LISTS / f"{language}.txt"
@@ -49,7 +54,7 @@ def guess_language(texts: Iterable[str]) -> str | None:
     if han > len(words) / 2:
         return "zh" if len(_KANA.findall(text)) < han / _HAN_PER_KANA else None
     counts = Counter(word for word in words if len(word) > 1)
-    languages = sorted(path.name.removesuffix(".txt") for path in _LISTS.iterdir())
+    languages = known_languages()
     found = {language: counts.keys() & function_words(language) for language in languages}
 
     def hits(some: set[str]) -> int:

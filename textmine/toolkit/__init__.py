@@ -11,7 +11,7 @@ from ..corpus.dates import read_date
 from ..corpus.documents import batched
 from ..corpus.files import check_archive, open_bytes, packing
 from ..corpus.headers import Sign, Start, find_start
-from ..corpus.labels import NONE, label_key
+from ..corpus.labels import NONE, flag, label_key
 from ..corpus.layout import Ambiguous, Layout, UnclearLines, how_to_set
 from ..corpus.lines import Block, Part, is_utf8
 from ..corpus.markup import html_text
@@ -33,6 +33,7 @@ from ..features.embedding import (
     unit,
 )
 from ..keywords.syntax import parse as parse_keyword
+from ..keywords.syntax import split_keywords
 from ..models.contracts import Clustering
 from ..models.scales import confidence
 from ..recipe.sheets import read_rows
@@ -80,6 +81,7 @@ __all__ = [
     "encode",
     "evidence",
     "find_start",
+    "flag",
     "how_to_set",
     "html_text",
     "indicator",
@@ -106,6 +108,7 @@ __all__ = [
     "singular_vectors",
     "softmax",
     "sparse",
+    "split_keywords",
     "unit",
     "with_data",
     "workers",

@@ -78,7 +78,8 @@ def accounts(project: Project, dataset: Dataset) -> dict[str, Account]:
 def overview(project: Project, dataset: Dataset) -> Overview:
     labels, first_part = dataset.labels, next(iter(dataset.corpus.parts), None)
     documents = project.corpus(first_part) if first_part else ()
-    shown = examples(documents, lambda row, _: labels.names_of(row))
+    replaced = dataset.corpus.replaced
+    shown = examples(documents, lambda row, _: None if replaced[row] else labels.names_of(row))
     return Overview(accounts(project, dataset), labels.sizes(), len(labels.unlabelled), shown)
 
 

@@ -95,9 +95,8 @@ class KeywordHealth:
         self._add(
             Table("Keywords present in most documents", ["keyword", "concept", "share"], common)
         )
-        self.notes += listed(
-            {Remark.ABSENT_KEYWORDS: [text for text, _ in absent], Remark.ABSENT_NAMES: capitalised}
-        )
+        typed = [text for text, concept in absent if text != concept]  # A name need not occur.
+        self.notes += listed({Remark.ABSENT_KEYWORDS: typed, Remark.ABSENT_NAMES: capitalised})
 
     def _judge_concepts(self, present: Sparse, taxonomy: Taxonomy) -> None:
         names = taxonomy.names

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -71,6 +71,12 @@ class Trainer:
         self.training = replace(self._training(self.rows, features, taxonomy), memory=memory)
         self._fits: dict[Any, Fit] = {}
 
+    def with_training(self, training: Training) -> Trainer:
+        """A copy that shares no fit."""
+        trainer = copy(self)
+        trainer.training, trainer._fits = training, {}
+        return trainer
+
     def view(self, rows: Array) -> Training:
         """Any rows of the dataset, as the models would see them."""
         return self._training(rows, self._features(rows), None)
@@ -89,8 +95,11 @@ class Trainer:
         ranking.chosen[self.dataset.corpus.unmentioned[rows]] = False
         return ranking
 
-    def fit(self, pair: Pair, calibrated: bool = True) -> Fit:
-        """Without `calibrated`, it is calibrated only if that can change which labels are given."""
+    def fit(self, pair: Pair, calibrated: bool = True, to_keep: bool = True) -> Fit:
+        """Without `calibrated`, it is calibrated only if that can change which labels are given.
+
+        Only one that is calibrated and `to_keep` gets a reference for drift.
+        """
         like = self._fits.get(identity(pair.model))
         start = perf_counter()
         fitted = pair.fitted(self.training, like.pipeline.pair_ if like else None)
@@ -104,7 +113,7 @@ class Trainer:
         if decision.problem:
             raise self._project.error(("decision", "min_precision"), decision.problem)
         fit = Fit(self._pipeline(fitted, decision), seconds)
-        if calibrated:
+        if calibrated and to_keep:
             in_focus = ~self.dataset.corpus.unmentioned[self.rows]
             fit.pipeline.reference_ = reference(fit.pipeline, self.training, held_out, in_focus)
         self._fits.setdefault(identity(pair.model), fit)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Array, document_counts
+from ...base.catalogue import Catalogue, catalogue
 from ...base.errors import excerpt
 from ...corpus.rows import Rows, cell_text
 from .. import charts
 from ..templates import render_template
 from .facets import Facet
 from .tally import Summary
+
+Link = Callable[[dict[str, str]], str]
+"""From the values of some facets, by their titles, to an address."""
 
 # What the page shows at most. More says more, and makes the page heavier and harder to read.
 _LABELS = 200
@@ -40,6 +44,7 @@ class Point:
     number: int
     title: str
     rows: Array
+    link: str
 
     def listed(self, most: int) -> list[int]:
         """Some of its rows, evenly spread."""
@@ -59,21 +64,23 @@ class _Table(NamedTuple):
     points: dict[tuple[int, ...], Point]
 
 
-def render(summary: Summary, framed: bool = False) -> str:
-    """A page that is `framed` by another has no banner."""
-    return _Page(summary).html(framed)
+def render(summary: Summary, words: Catalogue | None = None, link: Link | None = None) -> str:
+    """With `link` it is for a frame in another page, which shows the documents behind a figure."""
+    return _Page(summary, words or catalogue("en"), link).html()
 
 
 class _Page:
-    def __init__(self, summary: Summary) -> None:
-        self.summary = summary
+    def __init__(self, summary: Summary, words: Catalogue, link: Link | None) -> None:
+        self.summary, self._words, self._link = summary, words, link
+        named = zip(summary.labels.values, summary.names, strict=True)
+        self._names = [name if label else words.gettext("(no label)") for label, name in named]
         self.points: list[Point] = []
         self._sizes = {
             facet: document_counts(facet.matrix[summary.rows])
             for facet in (summary.labels, *summary.facets)
         }
 
-    def html(self, framed: bool) -> str:
+    def html(self) -> str:
         summary = self.summary
         labels = self._commonest(summary.labels, _LABELS)
         labels.sort(key=lambda k: not summary.labels.values[k])
@@ -82,19 +89,21 @@ class _Page:
         drawn = [k for k in labels if summary.labels.values[k]][:_LINES]
         trends, multiples = self._charts_over_time(tables, drawn)
         most = int(np.clip(_LISTED // max(len(self.points), 1), _LEAST_LISTED, _MOST_LISTED))
-        listed = [point.listed(most) for point in self.points]
+        listed = [] if self._link else [point.listed(most) for point in self.points]
         return render_template(
             "summary/summary.html",
-            framed=framed,
+            self._words,
+            framed=bool(self._link),
             summary=summary,
-            names=summary.names,
+            names=self._names,
+            cut_labels=np.count_nonzero(self._sizes[summary.labels]) - len(labels),
             labels=labels,
             totals=totals,
             tables=tables,
             drawn=drawn,
             trends=trends,
             multiples=multiples,
-            points=zip(self.points, listed, strict=True),
+            points=zip(self.points, listed, strict=False),
             documents=self._documents(np.unique([row for rows in listed for row in rows])),
         )
 
@@ -123,7 +132,7 @@ class _Page:
         """For each combination that occurs, of some values of some facets."""
         summary = self.summary
         cells = summary.cells(list(shown))
-        names = [summary.names if facet is summary.labels else facet.values for facet in shown]
+        names = [self._names if facet is summary.labels else facet.values for facet in shown]
         by_facet = zip(cells.values.T, shown.values(), strict=True)
         wanted = np.all([np.isin(column, values) for column, values in by_facet], axis=0)
         ends = np.cumsum(cells.sizes)
@@ -132,7 +141,10 @@ class _Page:
             key = tuple(cells.values[cell].tolist())
             title = " · ".join(texts[i] or "(empty)" for texts, i in zip(names, key, strict=True))
             rows = cells.rows[ends[cell] - cells.sizes[cell] : ends[cell]]
-            point = points.setdefault(key, Point(len(self.points), title, rows))
+            link = f"#point{len(self.points)}"
+            if self._link:
+                link = self._link({f.title: f.values[i] for f, i in zip(shown, key, strict=True)})
+            point = points.setdefault(key, Point(len(self.points), title, rows, link))
             self.points.append(point)
         return points
 
@@ -179,7 +191,7 @@ class _Page:
                 value = count / sizes[place] if sizes[place] else None
             if not point:
                 return charts.Dot(value)
-            return charts.Dot(value, f"#point{point.number}", f"{point.title}: {count:,}")
+            return charts.Dot(value, point.link, f"{point.title}: {count:,}")
 
         dots = [[dot(point, place) for place, point in enumerate(line)] for line in series]
         return charts.trend([dated.values[p] for p in periods], dots, bool(sizes), top)

@@ -112,7 +112,9 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """A text with nothing to go by gets the classes' shares in training."""
         check_is_fitted(self)
-        predictions = self.pipeline_.predict(_texts(X), top=len(self.pipeline_.labels_))
+        predictions = self.pipeline_.predict(
+            _texts(X), len(self.pipeline_.labels_), each_subject=False
+        )
         result = self._matrix(predictions)
         result[~result.any(axis=1)] = self._commonest
         return result if self.multilabel_ else result / result.sum(axis=1, keepdims=True)
@@ -121,7 +123,9 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         """With one class a text there is always an answer, whatever the recipe's threshold."""
         check_is_fitted(self)
         if self.multilabel_:
-            return (self._matrix(self.pipeline_.predict(_texts(X))) > 0).astype(int)
+            return (self._matrix(self.pipeline_.predict(_texts(X), each_subject=False)) > 0).astype(
+                int
+            )
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def _matrix(self, predictions: list[Any]) -> Array:

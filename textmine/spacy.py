@@ -38,7 +38,7 @@ class Categorizer:
         labels = self.pipeline.labels_
         for batch in minibatch(documents, batch_size):
             predictions = self.pipeline.predict(
-                [document.text for document in batch], top=len(labels)
+                [document.text for document in batch], top=len(labels), each_subject=False
             )
             for document, found in zip(batch, predictions, strict=True):
                 document.cats.update(

@@ -18,7 +18,8 @@ METHODS = [
     ("reports/**.html", "jinja2.ext:babel_extract"),
 ]
 CALLS = {"_": None, "gettext": None, "ngettext": (1, 2), "Refusal": None}
-LOOKED_UP = [*Omission, *Silence, Remark.UNMENTIONED, Remark.COPIES]
+SUMMARY_NOTES = "UNMENTIONED COPIES REPEATED STRAY_PERIODS UNCHECKED NEVER_PREDICTED UNSAMPLED"
+LOOKED_UP = [*Omission, *Silence, *(Remark[name] for name in SUMMARY_NOTES.split())]
 
 
 def used():

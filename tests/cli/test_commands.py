@@ -32,12 +32,13 @@ def test_start_up_stays_light(model):
 
 
 def test_demo(folder):
-    assert "textmine-demo" in cli("demo")
+    printed = cli("demo")
+    assert "Ventalia" in printed and len(printed.splitlines()) <= 24
     assert "reliability" in Path(
         "textmine-demo/italian-reputation/output/predictions.csv"
     ).read_text("utf-8")
     page = Path("textmine-demo/italian-reputation/output/summary.html").read_text("utf-8")
-    assert "Documents in each period" in page and "Ventalia aumenta" not in page
+    assert "Quota di voce" in page and "quota corretta" in page and "regata" not in page
     for example, first in (("chinese-news", "体育"), ("italian-news", "sport")):
         output = Path("textmine-demo", example, "output")
         assert (

@@ -4,12 +4,17 @@ import random
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser as HTMLParser
 
 import textmine
 from support import NEWS, cli, json_lines, write_csv, write_jsonl
 from textmine import TextmineError
 from textmine.pipeline.prediction import Silence
+from textmine.reports.listing import fair_share
 from textmine.reports.summary.stories import signatures, stories
 from textmine.toolkit import write_rows
 
@@ -116,6 +121,80 @@ def test_another_model_s_labels(folder):
         ("bad", "sport", "1"),
         ("good", "sport", "1"),
     ]
+
+
+def page(*arguments):
+    cli("summarize", *arguments, "-o", "s.html")
+    return HTMLParser(Path("s.html").read_text("utf-8"))
+
+
+def test_a_mistyped_year_hides_no_month(folder):
+    days = [f"2026-0{1 + i % 3}-10" for i in range(60)] + ["2062-01-10", "1970-01-01"]
+    write_jsonl("p.jsonl", [{"labels": ["a"], "date": day} for day in days])
+    found = page("p.jsonl", "--by", "date:month")
+    assert "2026-01 – 2026-03" in found.css_first("header").text()
+    assert "mistyped: 1970-01, 2062-01" in found.text()
+    assert len(found.css(".grid thead th[scope]")) == 5
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_overlapping_exports_count_once(folder, has_ids):
+    def export(numbers):
+        for place, n in enumerate(numbers, 1):
+            own = {"text": f"story {n // 2}", "date": f"2026-0{7 + n // 10}-01"}
+            yield {"id": f"d{n}" if has_ids else str(place), "labels": ["a"], **own}
+
+    write_jsonl("a.jsonl", export(range(20)))
+    write_jsonl("b.jsonl", export(range(10, 30)))
+    rows = sheet("a.jsonl", "b.jsonl", "--by", "date:month")
+    assert [row["documents"] for row in rows] == ["10", "10", "10"]
+
+
+def test_the_page_opens_with_what_changed_and_links_only_to_the_web(folder):
+    def rows():
+        for i in range(400):
+            is_late, label = i >= 200, "ab"[i % 2]
+            url = "javascript:alert(1)" if i % 4 else f"https://example.org/{i}"
+            own = {"date": "2026-02-01" if is_late else "2026-01-01", "url": url, "text": f"t{i}"}
+            yield {"labels": ["c" if is_late and i % 4 < 2 else label], **own}
+
+    write_jsonl("p.jsonl", rows())
+    found = page("p.jsonl", "--by", "date:month", "--title", "<b>Press</b>")
+    assert found.css_first("h1").text() == "<b>Press</b>"
+    expected = "In 2026-02, “c” rose from 0% to 50%. That is beyond the noise."
+    assert found.css_first(".finding").text() == expected
+    assert found.css_first("blockquote a").attributes["href"] == "https://example.org/200"
+    assert "javascript:" not in found.html
+    assert "Nothing was measured" in found.text()
+
+
+def test_with_the_model_concepts_roll_up_and_excerpts_earned_their_label(folder):
+    concepts = [("football", "goal", "sport"), ("tennis", "racket", "sport"), ("money", "bank", "")]
+    write_csv("sheet.csv", [("label", "keywords", "parent"), *concepts])
+    filler = "Nothing happened that day, or on any of the days after it. " * 8
+    texts = [
+        f"{filler}Acme opened. {filler}Acme has a {word}. {filler}" for word in ("goal", "racket")
+    ]
+    write_csv("new.csv", [("text",), *((text,) for text in texts)])
+    recipe = {"ontology": "sheet.csv", "tokenizer": "english", "focus": ["Acme"]}
+    textmine.train(recipe).save("m")
+    cli("predict", "m", "new.csv", "-o", "p.csv")
+    rows = sheet("p.csv", "--model", "m")
+    assert [(r["label"], r["parent"], r["documents"]) for r in rows] == [
+        ("sport", "", "2"),
+        ("football", "sport", "1"),
+        ("tennis", "sport", "1"),
+    ]
+    assert (
+        page("p.csv", "--model", "m").css_first("blockquote").text().startswith("Acme has a goal")
+    )
+
+
+@given(st.lists(st.integers(1, 50), min_size=1, max_size=20), st.integers(1, 300))
+def test_lists_share_their_budget_fairly(sizes, budget):
+    fitting = [most for most in range(1, 51) if sum(min(n, most) for n in sizes) <= budget]
+    kept = np.minimum(sizes, fair_share(np.array(sizes), budget))
+    assert (kept == np.minimum(sizes, max(fitting, default=1))).all()
 
 
 def test_stories_follow_the_jaccard_index():

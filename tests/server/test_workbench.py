@@ -13,7 +13,9 @@ import textmine
 from browsing import Bench
 from support import NEWS, ROOT, noisy_rows, served, write_csv
 from textmine import TextmineError
+from textmine.corpus.layout import Layout
 from textmine.recipe.edits import Edits, digest
+from textmine.recipe.sheets import read_rows
 
 pytestmark = pytest.mark.usefixtures("project")
 EDITS = Path("recipe.edits.jsonl")
@@ -191,6 +193,44 @@ def test_an_overlapping_export_counts_once_and_can_be_undone(bench):
     assert bench.settled()["documents"] == len(TEXTS) + 1
     bench.act("undo", of=key)
     assert bench.settled()["documents"] == len(TEXTS)
+
+
+def test_a_later_file_labels_a_document_that_had_no_label():
+    rows = [(f"d{i}", text, label) for i, (text, label) in enumerate(dict(NEWS).items())]
+    write_csv("news.csv", [("id", "text", "labels"), (*rows[0][:2], ""), *rows[1:]])
+    Path("recipe.yaml").write_text("data: {train: news.csv}\ntokenizer: english\nmodel: svm")
+    with Bench("recipe.yaml") as bench:
+        upload(bench, "renamed.csv", f"id,body\nd0,{rows[0][1]}")
+        assert "Rename the column" in bench.ask("/look")["problem"]
+        bench.ask("/discard", name="renamed.csv", role="documents")
+        upload(bench, "later.csv", f"id,text,labels\nd0,{rows[0][1]},money")
+        bench.act("add-files")
+        assert bench.settled()["documents"] == len(rows)
+        assert bench.listed(only="unlabelled")["total"] == 0
+
+
+def test_one_slip_into_two_labels_leaves_the_model_giving_one():
+    Path("recipe.yaml").write_text("data: {train: news.csv}\ntokenizer: english\nmodel: svm")
+    with Bench("recipe.yaml") as bench:
+        bench.act("label", digests=[digest(TEXTS[0])], labels=["sport", "money"])
+        assert len(bench.listed(only="mine")["cards"][0]["labels"]) == 2
+    model = textmine.train("recipe.yaml")
+    assert len(model.predict(["goal coach league bank loan profit"])[0]["labels"]) == 1
+    assert "Too few documents have several labels" in " ".join(model.notes)
+
+
+def test_spot_checks_correct_the_summary_and_parents_count_their_children(bench):
+    bench.act("add-concept", name="all")
+    bench.act("move", concept="sport", to="all")
+    for text, label in list(dict(NEWS).items())[:18]:
+        shown = [own for word, own in (("goal", "sport"), ("bank", "money")) if word in text]
+        labels = ["(none)" if label == "health" else label]
+        bench.act("label", digests=[digest(text)], labels=labels, shown=shown)
+    Path("summary.xlsx").write_bytes(bench.client.get("/summary.xlsx").content)
+    rows = {row["label"]: row for _, row in read_rows(Path("summary.xlsx"), Layout(["label"]))}
+    assert rows["all"]["documents"] == bench.listed(concept="sport")["total"]
+    assert rows["sport"]["share"] < rows["sport"]["estimate"]
+    assert rows["sport"]["low"] < 1 / 3 < rows["sport"]["high"]
 
 
 def test_what_would_break_the_concepts_is_refused(bench):

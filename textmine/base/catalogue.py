@@ -25,7 +25,10 @@ class Catalogue:
                     self.messages[key] = forms
 
     def gettext(self, message: str, /, **values: Any) -> str:
-        return self.messages.get(message, [message])[0].format_map(values)
+        """A field such as `{count:,}` gets the language's separators."""
+        text = self.messages.get(message, [message])[0]
+        numbers = {name: self.number(values[name]) for name in re.findall(r"\{(\w+):,\}", text)}
+        return text.replace(":,}", "}").format_map(values | numbers)
 
     def ngettext(self, one: str, several: str, count: int, /, **values: Any) -> str:
         """The count is `{n}`."""
@@ -36,6 +39,14 @@ class Catalogue:
         from babel.numbers import format_decimal
 
         return format_decimal(value, locale=self.language)
+
+    def percent(self, share: float | None) -> str:
+        """With a decimal only where it would otherwise read as nothing."""
+        if share is None:
+            return "–"
+        if 0.0005 <= share < 0.0095:
+            return f"{self.number(round(100 * share, 1))}%"
+        return f"{share:.0%}"
 
 
 class Refusal(TextmineError):

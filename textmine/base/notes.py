@@ -15,6 +15,10 @@ class Remark(Enum):
     NO_CONCEPT = "Labels that name no concept: {names}."
     RETIRED = "Labels of retired concepts, left out: {names}."
     MISSING_MARKS = "Marks of a missing value, read as no label yet: {names}."
+    RARELY_SEVERAL = (
+        "Too few documents have several labels for the model to give several, so each teaches "
+        "only its rarest: {count:,}."
+    )
     REPLACED = "Documents whose id and text a later file labels again, left out: {count:,}."
     CONTRADICTED = "Training documents with the same text as one that has other labels: {count:,}."
     UNLABELLED_TRAINING = "Training documents without a label, left out: {count:,}."
@@ -72,6 +76,11 @@ class Remark(Enum):
 
     UNMENTIONED = "Documents that never mention the focus, left out: {count:,}."
     COPIES = "Near-identical copies, left out: {count:,}."
+    REPEATED = "Documents that are in the files more than once, counted once: {count:,}."
+    STRAY_PERIODS = "Dates far from all the others, which may be mistyped: {names}."
+    UNCHECKED = "Rows of the sample that have no label yet, left out: {count:,}."
+    NEVER_PREDICTED = "Labels of the sample that no prediction has: {names}."
+    UNSAMPLED = "The sample has no document of {names}. Draw it from all the documents."
 
 
 class Note:
@@ -82,8 +91,12 @@ class Note:
         self.facts = facts
 
     def __str__(self) -> str:
-        names = some(self.facts.get("names", ()))
-        return self.remark.value.format_map(self.facts | {"names": names})
+        return self.remark.value.format_map(self.fields)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What its wording is filled in with, in any language."""
+        return self.facts | {"names": some(self.facts.get("names", ()))}
 
     def __repr__(self) -> str:
         return f"Note({self.remark.name}, {self.facts})"

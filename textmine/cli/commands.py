@@ -15,9 +15,10 @@ from .arguments import (
 )
 from .discovering import discover
 from .learning import audit, check, run, train
-from .monitoring import evaluate, summarize
+from .monitoring import evaluate
 from .predicting import explain, predict, serve, suggest
 from .starting import demo, init
+from .summarizing import summarize
 
 app = typer.Typer(
     help="From one YAML recipe to a fast text classifier. Start with `textmine demo`.",

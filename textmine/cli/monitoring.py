@@ -1,19 +1,18 @@
-"""The commands for a model in use: measuring it again, and summing up its predictions."""
+"""The command that measures a saved model again."""
 
 import json
 import math
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from ..base import progress
 from ..base.errors import TextmineError, printable, some
-from ..corpus.files import HTML, locate, refuse_overwrite, replacing, shown, suffix
+from ..corpus.files import locate, refuse_overwrite
 from .arguments import (
     AsJson,
     DataKeys,
-    DateFormat,
     Encoding,
     Html,
     IdColumn,
@@ -169,71 +168,3 @@ def _floor(setting: str) -> tuple[str, float]:
     if not math.isfinite(value):
         raise TextmineError(f"--floor {setting}: expected METRIC=VALUE, as in accuracy=0.8.")
     return name.strip(), value
-
-
-def summarize(
-    inputs: Annotated[
-        list[Location],
-        Argument(metavar="PREDICTIONS...", parser=locate, help="What `predict` wrote."),
-    ],
-    by: Annotated[
-        list[str] | None,
-        Option(
-            metavar="COLUMN",
-            help="Group by this. Dates take :day, :week, :month, :quarter or :year.",
-        ),
-    ] = None,
-    output: Annotated[
-        Location | None,
-        output_option("An .html page, or a sheet such as .xlsx; by default CSV on stdout."),
-    ] = None,
-    date_format: DateFormat = None,
-    once: Annotated[
-        bool,
-        Option("--merge-copies", help="Count near-identical texts, such as wire stories, once."),
-    ] = False,
-    text: Annotated[
-        list[str] | None, Option("--text", help="The column of text, if it is not `text`.")
-    ] = None,
-    encoding: Encoding = None,
-    html: Html = None,
-    settings: DataKeys = None,
-) -> None:
-    """Count documents and shares per label, as a sheet or as a page with trends."""
-    from ..corpus.corpus import Corpus
-    from ..corpus.sources import find_sources
-    from ..corpus.writers import write_rows
-    from ..recipe.loading import data_keys
-    from ..recipe.registry import Registry
-    from ..recipe.sheets import refuse_filled
-    from ..reports.summary.tally import Summary
-    from .accounts import print_accounts
-
-    registry = Registry()
-    columns = data_keys(registry, settings or (), {"text": ["labels"], "encoding": encoding})
-    corpus = Corpus(find_sources(inputs), columns, registry.components("reader"))
-    if output:
-        refuse_overwrite(output, [source.path for source in corpus.sources])
-        refuse_filled(output)
-    summary = Summary(
-        lambda: ((shown(read.source.path), read.rows) for read in corpus.rows()),
-        by or (),
-        date_format,
-        once,
-        text or (),
-        bool(html),
-    )
-    account = corpus.account  # The page reads some of them again.
-    if output and suffix(output) in HTML:
-        from ..reports.summary.page import render
-
-        page = render(summary)
-        with replacing(output) as file:
-            file.write(page.encode(errors="replace"))
-    else:
-        write_rows(summary.sheet(), output, ".csv")
-    print_accounts([account], aside=not output)
-    for note in summary.notes:
-        print(f"Note: {note}", file=sys.stdout if output else sys.stderr)
-    if output:
-        print(f"Wrote {output}: {len(summary.rows):,} documents")

@@ -125,6 +125,7 @@ def explain(
     model_file: ModelFile,
     text: Annotated[str, Argument(metavar="TEXT")],
     label: Annotated[str | None, Option(help="Explain this label, not the best one.")] = None,
+    subject: Annotated[str | None, Option(help="Of several, this one and not the first.")] = None,
     cells: Annotated[
         list[str] | None,
         Option("--column", metavar="NAME=VALUE", help="Another column that the model reads."),
@@ -138,9 +139,11 @@ def explain(
 
     pipeline = load(model_file, plugins or ())
     document = pipeline.document(text, dict(map(_cell, cells or ())))
-    explanation = pipeline.explain(document, label)
+    explanation = pipeline.explain(document, label, subject=subject)
     if as_json:
         return print(json.dumps(explanation, ensure_ascii=False))
+    if explanation.get("subject"):
+        print(f"About {explanation['subject']}\n")
     if explanation["labels"]:
         caveat = " (the scores are not probabilities)" if "calibrated" in explanation else ""
         answers = zip(explanation["names"], explanation["scores"], strict=True)
@@ -198,6 +201,9 @@ def suggest(
     model_file: ModelFile,
     inputs: Inputs,
     count: Annotated[int, Option("-n", min=1, help="How many documents.")] = 20,
+    at_random: Annotated[
+        bool, Option("--random", help="Draw them at random, to check for `summarize --checked`.")
+    ] = False,
     output: Annotated[
         Location | None,
         output_option("A .xlsx, .csv, .tsv or .jsonl file; by default CSV on stdout."),
@@ -213,7 +219,7 @@ def suggest(
     """Choose the documents most worth labelling, as a sheet to fill in and add to data.train."""
     from ..corpus.writers import write_rows
     from ..recipe.sheets import refuse_filled
-    from ..training.suggestion import sheet
+    from ..training.suggestion import random_sheet, sheet
     from .accounts import print_accounts
 
     pipeline, corpus = open_model(
@@ -231,7 +237,7 @@ def suggest(
     if output:
         refuse_filled(output, pipeline.recipe_["data"]["labels"])
     with progress.shown():
-        rows = sheet(pipeline, corpus, count)
+        rows = (random_sheet if at_random else sheet)(pipeline, corpus, count)
     write_rows([rows], output, ".csv")
     print_accounts([corpus.account], aside=not output)
 

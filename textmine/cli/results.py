@@ -29,8 +29,9 @@ def print_results(results: Results) -> None:
     if coverage := results.coverage:
         sizes = sorted(coverage.documents.items(), key=lambda item: -item[1])
         print_table(
-            f"Nothing is labelled, so nothing is measured. Of {results.data.unlabelled:,} "
-            f"documents, {coverage.answered:.0%} get a concept",
+            f"Nothing is labelled, so nothing is measured. Of {coverage.read:,} documents"
+            f"{' that mention the focus' if results.recipe['focus'] else ''}, "
+            f"{coverage.answered:.0%} get a concept",
             ["concept", "documents", "documents with its keywords"],
             [[results.names[label], size, coverage.matched.get(label)] for label, size in sizes],
             _MOST_LABELS,

@@ -49,6 +49,8 @@ class Experiment:
     """The model to save: the one evaluated on `data.test`, or one trained on all the data."""
     trainer: Trainer
     """That model's."""
+    whole_rounds: list[Round]
+    """Those that trained on all their documents."""
     first_round: Round | None
     """None if there was nothing to test on."""
 
@@ -61,6 +63,7 @@ class Experiment:
         pool = len(self._rounds.protocol.pool)
         self._sizes = sorted({size for size in self.project.recipe.evaluate.sizes if size <= pool})
         self._played = self._play(cluster)
+        self.whole_rounds = self._played[None]
         self.first_round = next(iter(self._played[None]), None)
         self.trainer, self.pipeline = self._final_model()
         self.results = self._results()
@@ -184,5 +187,6 @@ class Experiment:
             return None
         ranking = self.trainer.answers(self.pipeline, unlabelled)
         sizes = np.bincount(ranking.labels[ranking.chosen], minlength=len(ids)).tolist()
-        answered = float(ranking.chosen.any(axis=1).mean())
-        return Coverage(answered, dict(zip(ids, sizes, strict=True)), health.matched)
+        read = int((~self.dataset.corpus.unmentioned[unlabelled]).sum())
+        answered = float(ranking.chosen.any(axis=1).sum() / max(read, 1))
+        return Coverage(read, answered, dict(zip(ids, sizes, strict=True)), health.matched)

@@ -13,7 +13,16 @@ from .results import Difference, Figures
 _RESAMPLES = 100
 _MOST_DOCUMENTS = 4000
 _LEAST_ROUNDS = 4
+_FEW_DOCUMENTS = 30
 _NORMAL_975 = 1.96
+
+
+def wilson(share: float, count: int) -> tuple[float, float]:
+    """The 95% interval of a share of so many documents."""
+    spread = _NORMAL_975**2 / count
+    centre = (share + spread / 2) / (1 + spread)
+    margin = (spread * (share * (1 - share) + spread / 4)) ** 0.5 / (1 + spread)
+    return max(centre - margin, 0), min(centre + margin, 1)
 
 
 def add_intervals(
@@ -33,9 +42,11 @@ def add_intervals(
             value, reference = run.metrics[metric.title], runs[0].metrics[metric.title]
             if value is None or reference is None or not np.isfinite(margin + paired):
                 continue
-            run.intervals[metric.title] = np.clip(
-                [value - margin, value + margin], low, high
-            ).tolist()
+            bounds = [value - margin, value + margin]
+            # Resampling shows no noise where every answer is right, or wrong, or there are few.
+            if are_shares and (not margin or noise.documents < _FEW_DOCUMENTS):
+                bounds += wilson(value, noise.documents)
+            run.intervals[metric.title] = np.clip([min(bounds), max(bounds)], low, high).tolist()
             if run is not runs[0]:
                 gap = value - reference
                 run.differences[metric.title] = Difference(
@@ -53,7 +64,7 @@ class Noise:
     def __init__(
         self, rounds: Sequence[Outcome], metrics: Sequence[Metric], train_size: int, seed: int
     ) -> None:
-        documents = len(rounds[0].ranked)
+        self.documents = documents = len(rounds[0].ranked)
         if len(rounds) >= _LEAST_ROUNDS:
             samples: Iterable[Outcome] = rounds
             self._factor = stdtrit(len(rounds) - 1, 0.975) * np.sqrt(

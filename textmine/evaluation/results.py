@@ -126,6 +126,8 @@ class DataFigures(Sizes):
 class Coverage:
     """What a model makes of unlabelled documents."""
 
+    read: int
+    """How many there are, without any that never mention the focus."""
     answered: float
     documents: dict[str, int]
     matched: dict[str, int]

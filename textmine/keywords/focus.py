@@ -1,4 +1,4 @@
-"""The recipe's `focus`: reading only the passages that mention one subject."""
+"""The recipe's `focus`: reading only the passages that mention a subject."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from ..base.options import Options, option
@@ -29,10 +30,24 @@ _ABBREVIATION = re.compile(
 _LONGEST_ABBREVIATION = 12
 
 
-class Focus(Options):
-    """Read only the sentences that mention one subject, and their neighbours."""
+class Subject(Options):
+    """One of several that are followed."""
 
-    keywords: list[str] = option(description="The subject's names, written as in an ontology.")
+    keywords: list[str] = option([], "Its names, written as in an ontology; by default, its own.")
+    exclude: list[str] = option([], "A document that has one of these is not about it.")
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return value if isinstance(value, Mapping) else {"keywords": value}
+
+
+class Focus(Options):
+    """Read only the sentences that mention a subject, and their neighbours."""
+
+    keywords: list[str] = option([], "The subject's names, written as in an ontology.")
+    subjects: dict[str, Subject] = option(
+        {}, "Or several subjects, each with its keywords, or with `keywords` and `exclude`."
+    )
     neighbours: int = option(
         2, "The sentences kept on each side of a mention, within its paragraph.", ge=0
     )
@@ -42,15 +57,34 @@ class Focus(Options):
     def expand(cls, value: Any) -> Any:
         return value if isinstance(value, Mapping) else {"keywords": value}
 
+    @classmethod
+    def saved(cls, settings: Mapping[str, Any]) -> Focus:
+        subjects = {name: Subject(**own) for name, own in settings.get("subjects", {}).items()}
+        return cls(**{**settings, "subjects": subjects})
+
     def check(self) -> None:
-        if not self.keywords or not all(re.search(r"\w", keyword) for keyword in self.keywords):
+        if self.keywords and self.subjects:
+            raise ValueError("give `keywords` for one subject or `subjects` for several, not both.")
+        keywords, excludes = self.words
+        if not keywords or not all(re.search(r"\w", k.text) for k in (*keywords, *excludes)):
             raise ValueError("give the subject's names, as in `focus: [Alitalia, ITA Airways]`.")
-        for keyword in self.keywords:
-            parse(keyword, self.syntax)
+        for keyword in (*keywords, *excludes):
+            parse(keyword.text, keyword.syntax)
 
     @property
-    def syntax(self) -> Syntax:
-        return "stem" if self.stems else "keyword"
+    def words(self) -> tuple[list[Keyword], list[Keyword]]:
+        """The keywords and the exclusions. Each one's concept is its subject's number."""
+        syntax: Syntax = "stem" if self.stems else "keyword"
+        keywords = [Keyword(text, 0, 0, syntax) for text in self.keywords]
+        excludes: list[Keyword] = []
+        for k, (name, subject) in enumerate(self.subjects.items()):
+            keywords += [Keyword(text, k, k, syntax) for text in subject.keywords or [name]]
+            excludes += [Keyword(text, k, k, syntax) for text in subject.exclude]
+        return keywords, excludes
+
+
+Mentions = dict[int, list[Span]]
+"""Of one text, by the subject's number."""
 
 
 class Passages:
@@ -59,18 +93,45 @@ class Passages:
     def __init__(self, focus: Focus, tokenizer: Tokenizer) -> None:
         from .matcher import Matcher
 
-        self._neighbours, self._tokenizer = focus.neighbours, tokenizer
-        keywords = [Keyword(text, 0, 0, focus.syntax) for text in focus.keywords]
-        self._matcher = Matcher(keywords, [], 1, tokenizer)
+        self.focus, self._tokenizer = focus, tokenizer
+        self._subject: int | None = None
+        keywords, excludes = focus.words
+        self._matcher = Matcher(keywords, excludes, len(focus.subjects) or 1, tokenizer)
+        self._named: dict[int, set[int]] = defaultdict(set)
+        self._excluded: dict[int, set[int]] = defaultdict(set)
+        """Both have subjects, by the matcher's pattern."""
+        patterns = iter(self._matcher.patterns)
+        for words, subjects in ((keywords, self._named), (excludes, self._excluded)):
+            for word in words:
+                subjects[next(patterns)].add(word.concept)
+
+    def about(self, subject: int) -> Passages:
+        """Those of one subject alone, which end where another's begin."""
+        own = copy(self)
+        own._subject = subject
+        return own
+
+    def mentions(self, texts: Sequence[str]) -> dict[int, Mentions]:
+        """By the place of each text that has any."""
+        tokens = self._tokenizer.tokenize(texts)
+        matches = self._matcher.find(tokens)
+        spans = zip(*tokens.in_text(matches.rows, matches.starts, matches.ends), strict=True)
+        found = list(zip(matches.rows.tolist(), matches.patterns.tolist(), spans, strict=True))
+        barred = {(row, k) for row, pattern, _ in found for k in self._excluded.get(pattern, ())}
+        mentions: dict[int, Mentions] = {}
+        for row, pattern, span in found:
+            for subject in self._named.get(pattern, ()):
+                if (row, subject) not in barred:
+                    mentions.setdefault(row, {}).setdefault(subject, []).append(span)
+        return mentions
+
+    def own(self, mentions: Mentions) -> list[Span]:
+        """Those of the subject that it is about, or of all."""
+        return [s for k, spans in mentions.items() if self._subject in (None, k) for s in spans]
 
     def spans(self, texts: Sequence[str]) -> list[list[Span]]:
         """The passages of each text, in order. One that never mentions the subject has none."""
-        tokens = self._tokenizer.tokenize(texts)
-        matches = self._matcher.find(tokens)
-        starts, ends = tokens.in_text(matches.rows, matches.starts, matches.ends)
-        mentions = defaultdict(list)
-        for row, start, end in zip(matches.rows.tolist(), starts, ends, strict=True):
-            mentions[row].append((start, end))
+        mentions = self.mentions(texts)
         return [
             self._around(text, mentions[row]) if row in mentions else []
             for row, text in enumerate(texts)
@@ -79,14 +140,27 @@ class Passages:
     def texts(self, texts: Sequence[str]) -> list[str]:
         return list(map(joined, texts, self.spans(texts)))
 
-    def _around(self, text: str, mentions: list[Span]) -> list[Span]:
+    def _around(self, text: str, mentions: Mentions) -> list[Span]:
         starts, paragraphs = sentences(text)
+        own: list[tuple[int, int]] = []
+        others: set[int] = set()
+        for subject, spans in mentions.items():
+            places = [(bisect_right(starts, a) - 1, bisect_left(starts, b) - 1) for a, b in spans]
+            if self._subject in (None, subject):
+                own += places
+            else:
+                others.update(first for first, _ in places)
+        others -= {first for first, _ in own}
         kept: list[Span] = []
-        for start, end in mentions:
-            first, last = bisect_right(starts, start) - 1, bisect_left(starts, end) - 1
-            first = max(first - self._neighbours, bisect_left(paragraphs, paragraphs[first]))
-            last = min(last + self._neighbours + 1, bisect_right(paragraphs, paragraphs[last]))
-            start, end = starts[first], starts[last] if last < len(starts) else len(text)
+        for first, last in sorted(own):
+            before = max(first - self.focus.neighbours, bisect_left(paragraphs, paragraphs[first]))
+            after = min(
+                last + self.focus.neighbours + 1, bisect_right(paragraphs, paragraphs[last])
+            )
+            # What follows another's name is about that one.
+            before = before if others.isdisjoint(range(before, first)) else first
+            after = min(others.intersection(range(last + 1, after)), default=after)
+            start, end = starts[before], starts[after] if after < len(starts) else len(text)
             if kept and start <= kept[-1][1]:
                 start, end = kept[-1][0], max(end, kept.pop()[1])
             kept.append((start, end))

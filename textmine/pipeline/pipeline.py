@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.errors import TextmineError
+from ..base.errors import TextmineError, choices
 from ..base.limits import DOCUMENT_CHARACTERS, TOO_LONG
 from ..base.options import settings
 from ..base.parallel import map_ordered
@@ -36,12 +36,14 @@ from ..recipe.registry import Registry
 from ..recipe.written import Written
 from . import store
 from .explanation import explain, in_markup, markup_of
-from .prediction import Prediction, predictions
+from .prediction import SUBJECT, Prediction, by_subject, predictions, subject_predictions
 from .scorer import Scorer
 
 _SAMPLE_NAMES, _SAMPLE_TERMS = 5, 20
 _MEANINGS = "text", "id", "labels", "html", "weight", "label_separator", "flags"
 """The keys of `data` that hold for other files too, as a file's layout does not."""
+_DECIDED = "fingerprint", "subjects"
+"""What is cached and depends on the decision."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -54,37 +56,57 @@ class Pipeline(Scorer):
     accounts: Sequence[Account] = ()
     """Of the files that training read. Not saved."""
 
-    def predict(self, texts: Iterable[Any], top: int | None = None) -> list[Prediction]:
+    def predict(
+        self, texts: Iterable[Any], top: int | None = None, each_subject: bool = True
+    ) -> list[Prediction]:
         """One prediction for each text, numbered from 1, or for each dict or row of a data frame.
 
-        `top` gives that many best labels, whatever the decision's thresholds.
+        `top` gives that many best labels, whatever the decision's thresholds. If the focus has
+        several subjects, a text gets a prediction for each that it mentions, unless `each_subject`
+        is off.
         """
+
+        def answer(batch: Batch) -> list[Prediction]:
+            if each_subject and self.subjects:
+                return subject_predictions(self, *by_subject(self, batch), top)
+            return predictions(self, batch, top)
+
         if isinstance(texts, str | Mapping):
             raise TypeError("predict takes a list of documents; for one, write predict([text])")
         if type(texts) is list and len(texts) == 1 and type(texts[0]) is str:
-            return predictions(self, self._one(texts[0]), top)
-        answers = map_ordered(lambda batch: predictions(self, batch, top), self.batches(texts))
-        return list(chain.from_iterable(answers))
+            return answer(self._one(texts[0]))
+        return list(chain.from_iterable(map_ordered(answer, self.batches(texts))))
 
     def explain(
-        self, text: str | Mapping[str, Any], label: str | None = None, words: int = 10
+        self,
+        text: str | Mapping[str, Any],
+        label: str | None = None,
+        words: int = 10,
+        subject: str | None = None,
     ) -> dict[str, Any]:
         """A document's prediction, and the words `for` and `against` its best label or that named.
 
         Each has its `word`, `weight` and `spans`. A topic model adds its `mixture` of labels.
+        Of several subjects it is about the `subject`, or else the first that the text mentions.
         """
         if isinstance(text, str):
             batch, markup = self._one(text), text
         else:
             (batch,) = self.batches([dict(text)])
             markup = markup_of(batch.texts[0], batch.columns[0])
-        (prediction,) = predictions(self, batch)
+        if subject and subject not in self.subjects:
+            raise TextmineError(
+                f"no subject is named {subject!r}. {choices(subject, self.subjects)}"
+            )
+        about = {SUBJECT: subject or by_subject(self, batch)[1][0]} if self.subjects else {}
+        reader = self.subjects.get(about.get(SUBJECT, ""), self)
+        (prediction,) = predictions(reader, batch)
         if label is None:
-            best = prediction["labels"] or predictions(self, batch, top=1)[0]["labels"]
+            best = prediction["labels"] or predictions(reader, batch, top=1)[0]["labels"]
             label = next(iter(best), None)
         number = None if label is None else self.number(label)
-        reasons = explain(self, batch.texts[0], batch.columns[0], number, words)
-        return {**prediction, **in_markup(reasons, batch.texts[0], markup)}
+        reasons = explain(reader, batch.texts[0], batch.columns[0], number, words)
+        return {**prediction, **about, **in_markup(reasons, batch.texts[0], markup)}
 
     def with_decision(self, **options: Any) -> Pipeline:
         """A copy with some keys of the recipe's `decision` changed. It shares the model."""
@@ -100,8 +122,8 @@ class Pipeline(Scorer):
         if decision.problem:
             raise TextmineError(decision.problem)
         pipeline = copy(self)
-        # A copy drops what is cached, and of that only the fingerprint depends on the decision.
-        vars(pipeline).update({k: v for k, v in vars(self).items() if k != "fingerprint"})
+        # A copy drops what is cached.
+        vars(pipeline).update({k: v for k, v in vars(self).items() if k not in _DECIDED})
         pipeline.decision_ = decision
         pipeline.recipe_ = self.recipe_ | {"decision": settings(decision)}
         return pipeline
@@ -150,7 +172,7 @@ class Pipeline(Scorer):
     @property
     def sample(self) -> Batch:
         """A document that the model has something to say of."""
-        focus = (self.recipe_.get("focus") or {}).get("keywords", [])[:1]
+        focus = [self.passages.focus.words[0][0].text] if self.passages else []
         terms = self.featurizers_.terms.vocabulary_.terms_[-_SAMPLE_TERMS:]
         return self.bare([" ".join([*focus, *self.names_[:_SAMPLE_NAMES], *terms])])
 

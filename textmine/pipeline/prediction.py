@@ -1,17 +1,18 @@
 """The answer for a document, and the row that `predict` writes for it."""
 
 from collections.abc import Set
+from copy import copy
 from enum import Enum
 from itertools import accumulate, compress, pairwise
 from operator import not_
-from typing import Any, NotRequired
+from typing import Any, NotRequired, cast
 
 import numpy as np
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads no other.
 
 from ..base.arrays import Sparse
-from ..corpus.documents import Batch
-from ..corpus.rows import Row, Unread
+from ..corpus.documents import Batch, Document
+from ..corpus.rows import Row, Unread, cell_text
 from ..corpus.writers import free_name
 from ..decision.rules import Objection, Ranking
 from ..features.blocks import Features
@@ -50,6 +51,8 @@ class Prediction(TypedDict):
     """The answer for one document, best label first."""
 
     id: str
+    subject: NotRequired[str]
+    """If the focus has several. It is empty for a document that mentions none of them."""
     labels: list[str]
     names: list[str]
     scores: list[float]
@@ -59,7 +62,9 @@ class Prediction(TypedDict):
     """Present, and false, if the scores are not probabilities."""
 
 
-_COLUMNS = frozenset(Prediction.__annotations__)
+SUBJECT = "subject"
+COLUMNS = frozenset(Prediction.__annotations__) - {SUBJECT}
+"""Those that any model may write."""
 
 
 def predictions(scorer: Scorer, batch: Batch, top: int | None = None) -> list[Prediction]:
@@ -91,6 +96,41 @@ def predictions(scorer: Scorer, batch: Batch, top: int | None = None) -> list[Pr
     return answers
 
 
+def by_subject(scorer: Scorer, batch: Batch) -> tuple[Batch, list[str]]:
+    """The documents, each once for each subject that it mentions, and those subjects.
+
+    A row that names its subject, as another model's prediction does, is about that one alone.
+    """
+    assert scorer.passages
+    names, mentions = list(scorer.subjects), scorer.passages.mentions(batch.texts)
+    documents, subjects = [], []
+    for row, document in enumerate(map(Document, *batch)):
+        own = [names[k] for k in sorted(mentions.get(row, ()))] or [""]
+        cells = document.columns
+        if SUBJECT in cells and (stated := cell_text(cells[SUBJECT])) in (*names, *own):
+            own, cells = [stated], copy(cells)
+            del cells[SUBJECT]
+        documents += [document._replace(columns=cells)] * len(own)
+        subjects += own
+    return Batch.of(documents), subjects
+
+
+def subject_predictions(
+    scorer: Scorer, batch: Batch, subjects: list[str], top: int | None = None
+) -> list[Prediction]:
+    """Each document's, from the passages about the subject that stands beside it, if any does."""
+    if not scorer.subjects:
+        return predictions(scorer, batch, top)
+    documents, answers = list(map(Document, *batch)), {}
+    for subject in set(subjects):
+        places = [place for place, own in enumerate(subjects) if own == subject]
+        some = Batch.of(documents[place] for place in places)
+        found = predictions(scorer.subjects.get(subject, scorer), some, top)
+        for place, answer in zip(places, found, strict=True):
+            answers[place] = cast(Prediction, {"id": answer["id"], SUBJECT: subject} | answer)
+    return [answers[place] for place in range(len(subjects))]
+
+
 def rows(
     scorer: Scorer,
     batch: Batch,
@@ -99,21 +139,26 @@ def rows(
     column: str | None = None,
 ) -> list[Row]:
     """A batch's predictions, each with its document's own columns, or as one more `column`."""
-    answers: list[Any] = predictions(scorer, batch, top)
-    ours = set(_COLUMNS)
+    subjects: list[str] = []
+    if scorer.subjects:
+        batch, subjects = by_subject(scorer, batch)
+    answers: list[Any] = subject_predictions(scorer, batch, subjects, top)
+    leading = ["id", SUBJECT] if subjects else ["id"]
+    ours = {*COLUMNS, *leading}
     if explained:
         ours.add("explanation")
         for row, text, theirs in zip(answers, batch.texts, batch.columns, strict=True):
             label = scorer.number(row["labels"][0]) if row["labels"] else None
-            reasons = explain(scorer, text, theirs, label, _REASONS)
+            reader = scorer.subjects.get(row.get(SUBJECT), scorer)
+            reasons = explain(reader, text, theirs, label, _REASONS)
             row["explanation"] = in_markup(reasons, text, markup_of(text, theirs))
     if column:
-        answers = [{"id": row["id"], column: row["names"]} for row in answers]
-        ours = {"id", column.lower()}
+        answers = [{key: row[key] for key in leading} | {column: row["names"]} for row in answers]
+        ours = {*leading, column.lower()}
     return with_own_columns(answers, batch, ours)
 
 
-def with_own_columns(answers: list[Any], batch: Batch, ours: Set[str] = _COLUMNS) -> list[Row]:
+def with_own_columns(answers: list[Any], batch: Batch, ours: Set[str] = COLUMNS) -> list[Row]:
     """The answers, each with its document's columns. One that has a name of `ours` is renamed."""
     names = set().union(*batch.columns)
     renamed = {name: free_name(name, names) for name in names if name.lower() in ours}

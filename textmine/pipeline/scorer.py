@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -99,7 +100,17 @@ class Scorer:
     @cached_property
     def passages(self) -> Passages | None:
         focus = self.recipe_.get("focus")
-        return Passages(Focus(**focus), self.tokenizer_) if focus else None
+        return Passages(Focus.saved(focus), self.tokenizer_) if focus else None
+
+    @cached_property
+    def subjects(self) -> dict[str, Scorer]:
+        """For each of the focus's `subjects`, a copy that reads only that one's passages."""
+        copies = {}
+        for number, name in enumerate(self.passages.focus.subjects if self.passages else ()):
+            assert self.passages
+            copies[name] = copy(self)
+            copies[name].passages = self.passages.about(number)
+        return copies
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

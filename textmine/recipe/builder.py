@@ -108,8 +108,12 @@ class Builder:
     def value(self, spec: Option, value: Any, key: Key) -> Any:
         types = alternatives(spec.type)
         for cls in types:
-            if isinstance(cls, type) and get_origin(cls) is None and issubclass(cls, Options):
+            if _is_options(cls):
                 return self.nested(cls, value, key)
+            if get_origin(cls) is dict and _is_options(part := get_args(cls)[1]):
+                if isinstance(value, Mapping):
+                    return {str(n): self.nested(part, v, (*key, str(n))) for n, v in value.items()}
+                raise self.written.error(key, "expected `name: value` lines.")
             if cls is Path and isinstance(value, str | Path):
                 return self.written.path(key, value)
             if get_origin(cls) is list and not (Path in types and isinstance(value, str | Path)):
@@ -139,6 +143,10 @@ class Builder:
                 remedy = choices(str(value), map(str, names))
             shown = "an empty value" if value is None else f"{value!r:.80}"
             raise self.written.error(key, f"{shown} is not valid here. {remedy}") from None
+
+
+def _is_options(cls: Any) -> bool:
+    return isinstance(cls, type) and get_origin(cls) is None and issubclass(cls, Options)
 
 
 @cache

@@ -53,7 +53,7 @@ class Recipe(Options):
 
     data: Data = option({}, "The documents.")
     ontology: Ontology = option(None, "The concepts to classify into, with their keywords.")
-    focus: Focus = option(None, "Read only the passages that mention one of these keywords.")
+    focus: Focus = option(None, "Read only the passages that mention a subject.")
     tokenizer: Tokenizer = option(
         None, "Turns text into terms; by default, by the data's language."
     )

@@ -17,6 +17,8 @@ from .registry import Registry
 
 SUGGESTED = "suggested"
 """The column of a sheet from `suggest`, right after the one to be filled in."""
+DRAWN, AT_RANDOM = "drawn", "at random"
+"""The column, and its cells, by which such a sheet says that it is a random sample."""
 
 
 def read_rows(

@@ -1,125 +1,112 @@
-"""Line charts as inline SVG, by pygal."""
+"""Where a chart's marks go, in percent of its area. The macro `chart` draws them as SVG.
+
+Nothing is scaled, so the text has the page's size at any width, on a phone as on paper.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import count
-from typing import Any, NamedTuple
-
-import pygal
-from markupsafe import Markup
-from pygal.style import Style
-
-from ..base.errors import printable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count, cycle, pairwise
+from typing import NamedTuple
 
 COLOURS = ("#2457c5", "#d1601c", "#1b8a63", "#8a4fbf", "#b8336a", "#6b7280", "#9a7b00", "#0e8ea3")
-_STYLE = Style(
-    background="transparent",
-    plot_background="transparent",
-    foreground="#4b5563",
-    foreground_strong="#4b5563",
-    foreground_subtle="#d7dbe2",
-    guide_stroke_color="#e3e6eb",
-    major_guide_stroke_color="#e3e6eb",
-    guide_stroke_dasharray="none",
-    major_guide_stroke_dasharray="none",
-    colors=COLOURS,
-    font_family="system-ui, sans-serif",
-    label_font_size=14,
-    major_label_font_size=14,
-    title_font_size=14,
-    opacity=1,
-)
+_MOST_STEPS = 4
+"""Between the marks of an axis. More are finer, and more cluttered."""
+_BAR_WIDTH = 0.8
+"""Of the room that each has."""
 
 
-_OPTIONS = {
-    "style": _STYLE,
-    "js": [],
-    "show_legend": False,
-    "explicit_size": False,
-    "stroke_style": {"width": 2},
-    "truncate_label": -1,
-    "width": 520,
-    "height": 320,
-    "max_scale": 7,
-    "dots_size": 3.5,
-}
-_SMALL = {"width": 400, "height": 220}
-_CROWDED_PERIODS = 30
-"""From this many on, dots are drawn smaller: harder to click, but apart."""
-_MOST_STEPS = 5
-"""Between the marks of the vertical axis. More are finer, and more cluttered."""
-
-
-class Dot(NamedTuple):
-    value: float | None
-    link: str = ""
+class Value(NamedTuple):
+    y: float | None
     title: str = ""
+    link: str = ""
+    interval: tuple[float, float] | None = None
+
+
+class Mark(NamedTuple):
+    x: float
+    y: float
+    """From the top."""
+    value: Value
+    colour: str = COLOURS[0]
+
+
+@dataclass
+class Chart:
+    title: str
+    x_axis: list[tuple[float, str]]
+    y_axis: list[tuple[float, str]]
+    bars: list[Mark] = field(default_factory=list)
+    bar_width: float = 0
+    whiskers: list[tuple[float, float, float]] = field(default_factory=list)
+    dots: list[Mark] = field(default_factory=list)
+    segments: list[tuple[Mark, Mark]] = field(default_factory=list)
+
+
+def bars(title: str, periods: Sequence[str], values: Sequence[Value], shares: bool) -> Chart:
+    """The axis names the first and the last period."""
+    highest = max(value.interval[1] if value.interval else value.y or 0 for value in values)
+    y_axis, height = _vertical(highest, shares)
+    room = 100 / len(periods)
+    chart = Chart(title, _ends(periods), y_axis, bar_width=_BAR_WIDTH * room)
+    for place, value in enumerate(values):
+        x = (place + 0.5) * room
+        if value.y is not None:
+            chart.bars.append(Mark(x, height(value.y), value))
+        if value.interval:
+            chart.whiskers.append((x, height(value.interval[0]), height(value.interval[1])))
+    return chart
+
+
+def trends(title: str, periods: Sequence[str], series: Sequence[Sequence[Value]]) -> Chart:
+    """Shares over time, as lines."""
+    places = [100 * k / max(len(periods) - 1, 1) for k in range(len(periods))]
+    return _lines(
+        title, _ends(periods), [list(zip(places, own, strict=True)) for own in series], True
+    )
 
 
 def lines(
-    series: Sequence[Sequence[tuple[float, float]]], x_title: str, y_title: str, **more: Any
-) -> Markup:
-    """The page adds the legend."""
-    chart = pygal.XY(x_title=x_title, y_title=y_title, **_OPTIONS | more)
-    for points in series:
-        chart.add("", list(points))
-    return _inline(chart, {})
+    title: str, series: Sequence[Sequence[tuple[float, Value]]], x_shares: bool, y_shares: bool
+) -> Chart:
+    """Each point has its x."""
+    x_axis, from_end = _vertical(max(x for own in series for x, _ in own), x_shares)
+    placed = [[(100 - from_end(x), value) for x, value in own] for own in series]
+    return _lines(title, [(100 - place, text) for place, text in x_axis], placed, y_shares)
 
 
-def trend(periods: list[str], series: list[list[Dot]], shares: bool, top: float = 0) -> Markup:
-    """Shares as lines, or counts as stacked bars. Small charts on one scale give its `top`."""
-    columns = [[dot.value or 0 for dot in dots] for dots in zip(*series, strict=True)]
-    if shares:
-        percents = _marks(100 * max(map(max, columns)))
-        y_labels = [{"value": mark / 100, "label": f"{mark}%"} for mark in percents]
-    else:
-        counts = _marks(max(top, *map(sum, columns)))
-        y_labels = [{"value": mark, "label": f"{mark:,}"} for mark in counts]
-    options = _OPTIONS | {"dots_size": 4.5 if len(periods) < _CROWDED_PERIODS else 2.5}
-    if top:
-        options |= _SMALL
-    named_periods = 3 if top else 4
-    chart_type = pygal.Line if shares else pygal.StackedBar
-    chart = chart_type(
-        **options,
-        x_labels=periods,
-        x_labels_major=periods[:: math.ceil(len(periods) / named_periods)],
-        show_minor_x_labels=False,
-        y_labels=y_labels,
-        allow_interruptions=True,
-    )
-    for dots in series:
-        chart.add("", list(map(_pygal_value, dots)))
-    return _inline(chart, {dot.link: dot.title for dots in series for dot in dots})
+def _lines(
+    title: str,
+    x_axis: list[tuple[float, str]],
+    series: Sequence[Sequence[tuple[float, Value]]],
+    shares: bool,
+) -> Chart:
+    y_axis, height = _vertical(max(value.y or 0 for own in series for _, value in own), shares)
+    chart = Chart(title, x_axis, y_axis)
+    for own, colour in zip(series, cycle(COLOURS)):
+        dots = [Mark(x, height(value.y), value, colour) for x, value in own if value.y is not None]
+        chart.dots += dots
+        chart.segments += pairwise(dots)
+    return chart
 
 
-def _marks(highest: float) -> range:
-    """Round numbers for an axis, from 0 to `highest` or just past it."""
-    round_steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    step = next(step for step in round_steps if step * _MOST_STEPS >= highest)
-    return range(0, math.ceil(highest / step) * step + 1, step)
+def _ends(periods: Sequence[str]) -> list[tuple[float, str]]:
+    return [(0, periods[0]), (100, periods[-1])] if len(periods) > 1 else [(50, periods[0])]
 
 
-def _pygal_value(dot: Dot) -> Any:
-    if not dot.link:
-        return dot.value
-    return {"value": dot.value, "xlink": {"href": dot.link, "target": "_self"}}
+def _vertical(
+    highest: float, shares: bool
+) -> tuple[list[tuple[float, str]], Callable[[float], float]]:
+    """Round marks from 0 to `highest` or just past it, and any value's place among them."""
+    first_power = -2 if shares or 0 < highest < 1 else 0
+    round_steps = (digit * 10.0**power for power in count(first_power) for digit in (1, 2, 2.5, 5))
+    unit = 10.0**first_power
+    whole = (step for step in round_steps if math.isclose(step / unit, round(step / unit)))
+    step = next(step for step in whole if step * _MOST_STEPS >= highest)
+    steps = max(math.ceil(round(highest / step, 6)), 1)
 
+    def height(value: float) -> float:
+        return 100 - 100 * max(value, 0) / (step * steps)
 
-def _inline(chart: Any, titles: Mapping[Any, Any]) -> Markup:
-    """Each link gets a title for the browser to show, in place of pygal's scripted tooltips."""
-    svg = chart.render_tree()
-    etree = pygal.etree.etree
-    for parent in list(svg.iter()):
-        for child in [child for child in parent if child.tag in ("script", "title", "desc")]:
-            parent.remove(child)
-        if parent.tag == "a":
-            link = next(
-                value for name, value in parent.attrib.items() if str(name).endswith("href")
-            )
-            parent.attrib.clear()
-            parent.set("href", link)
-            parent.set("target", "_top")  # An SVG link ignores the page's <base>.
-            parent.set("tabindex", "-1")  # The tables have these links too.
-            etree.SubElement(parent, "title").text = printable(titles[link])
-    return Markup(etree.tostring(svg, encoding="unicode"))
+    marks = (step * k for k in range(steps + 1))
+    return [(height(mark), f"{mark:.0%}" if shares else f"{mark:.10g}") for mark in marks], height

@@ -4,6 +4,8 @@ import gc
 import secrets
 import socket
 from pathlib import Path
+from threading import Event
+from types import FrameType
 from urllib.parse import quote
 
 import uvicorn
@@ -17,8 +19,6 @@ from .guard import Guard, is_loopback
 from .watching import Watched
 
 _TOKEN_BYTES = 18
-_SHUTDOWN_SECONDS = 1
-"""The workbench's page always has a request waiting."""
 
 
 def serve(
@@ -54,7 +54,7 @@ def _serve_workbench(recipe: Path | None, host: str, port: int, token: str, proj
     listener, address = _listen(host, port)
     print(f"The workbench is at {address}?token={quote(token, safe='')}", flush=True)
     try:
-        _run(app, listener, _SHUTDOWN_SECONDS)
+        _run(app, listener, desk.closing)
     finally:
         desk.intake.clear()
 
@@ -73,13 +73,15 @@ def _listen(host: str, port: int) -> tuple[socket.socket, str]:
     return listener, f"http://{name}:{listener.getsockname()[1]}/"
 
 
-def _run(app: Guard, listener: socket.socket, patience: int | None = None) -> None:
+def _run(app: Guard, listener: socket.socket, closing: Event | None = None) -> None:
+    """`closing` tells the requests that are waiting to end, so that the server can."""
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            if closing:
+                closing.set()
+            super().handle_exit(sig, frame)
+
     gc.freeze()
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        timeout_graceful_shutdown=patience,
-    )
-    uvicorn.Server(config).run([listener])
+    config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
+    Server(config).run([listener])

@@ -107,6 +107,16 @@ class Taxonomy:
             "names": names,
             "notations": {self.ids[k]: self.notations[k] for k in places if self.notations[k]},
             "aliases": aliases,
+            "broader": self.broader,
+        }
+
+    @property
+    def broader(self) -> dict[str, list[list[str]]]:
+        """By id, for each concept that has parents: their ids and names."""
+        return {
+            concept: [[self.ids[k], self.names[k]] for k in parents]
+            for concept, parents in zip(self.ids, self.parents, strict=True)
+            if parents
         }
 
     def texts(self, keywords: Iterable[Keyword]) -> list[list[str]]:

@@ -23,6 +23,8 @@ def reference(
     if not in_focus.any():
         in_focus = ~in_focus
     found = Reference()
+    shuffled = np.random.default_rng(training.seed).permutation(np.flatnonzero(in_focus))
+    sample = np.sort(shuffled[:_DOCUMENTS])
     own = np.flatnonzero(in_focus[training.folds.rows])
     # A few labelled documents are no fair sample of an archive.
     found.held_out_ = bool(held_out and len(own) and training.unlabelled.mean() <= 1 / 2)
@@ -30,12 +32,12 @@ def reference(
         scores, features = held_out[0][own], held_out[1][own]
         ranking = scorer.decision_.rank(scores, scorer.pair_, features)
     else:
-        rows = np.random.default_rng(training.seed).permutation(np.flatnonzero(in_focus))
-        features = training.as_new(np.sort(rows[:_DOCUMENTS]))
+        features = training.as_new(sample)
         ranking = scorer.rank(features)
     found.behaviour_ = list(Behaviour.of(ranking, features, len(scorer.labels_)))
     counted = training if in_focus.all() else training.rows(np.flatnonzero(in_focus))
-    found.documents_, found.complete_ = len(counted.features), not counted.features.unknown.any()
+    found.documents_ = len(counted.features)
+    found.complete_ = not training.features[sample].unknown.any()
     sums, squares = counted.summed(_presence_sums)
     found.sums_ = (sums / _UNITS).astype(np.float32)
     found.squares_ = (squares / _UNITS**2).astype(np.float32)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,10 @@ from ..corpus.label_style import LabelStyle
 from ..corpus.labels import NONE, is_none, label_ids, label_key
 from ..taxonomy.taxonomy import Taxonomy
 from .counted import CountedCorpus
+
+_FEW_SEVERAL, _RARE_SEVERAL = 5, 0.05
+"""With fewer documents of several labels, and a smaller share, one slip of a key would turn the
+whole model into one that judges each label alone, which is worse where labels compete."""
 
 
 class LabelTable:
@@ -91,6 +96,26 @@ class LabelTable:
     @property
     def multilabel(self) -> bool:
         return bool((row_sizes(self.matrix) > 1).any())
+
+    @property
+    def exceptions(self) -> Array:
+        """The training rows that have several labels, if they are too few to learn that from."""
+        several = self.train[row_sizes(self.matrix)[self.train] > 1]
+        is_rare = len(several) < min(_FEW_SEVERAL, _RARE_SEVERAL * len(self.train))
+        return several if is_rare else several[:0]
+
+    @cached_property
+    def taught(self) -> Sparse:
+        """`matrix`, with only the rarest label of each of the `exceptions`."""
+        if not len(rows := self.exceptions):
+            return self.matrix
+        matrix, sizes = self.matrix.copy(), self.matrix[self.train].sum(axis=0)
+        for row in rows:
+            own = slice(*matrix.indptr[row : row + 2])
+            labels = matrix.indices[own]
+            matrix.data[own] = labels == labels[sizes[labels].argmin()]
+        matrix.eliminate_zeros()
+        return matrix
 
     @property
     def strays(self) -> list[str]:

@@ -72,6 +72,7 @@ def remarks(
     counts = {
         Remark.REPLACED: corpus.replaced.sum(),
         Remark.CONTRADICTED: labels.contradicted.sum(),
+        Remark.RARELY_SEVERAL: len(labels.exceptions),
         Remark.WEIGHTLESS: labels.weightless,
         Remark.UNLABELLED_TRAINING: len(labels.unlabelled) if drops_unlabelled else 0,
         Remark.UNMENTIONED_TRAINING: corpus.unmentioned[~in_test].sum(),

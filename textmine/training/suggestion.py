@@ -7,6 +7,8 @@ each cluster offers an uncertain document near its centre.
 
 from __future__ import annotations
 
+from itertools import chain
+
 import numpy as np
 
 from ..base.arrays import Array, Sparse, row_sizes
@@ -24,8 +26,8 @@ from ..features.shelf import Shelf
 from ..features.tfidf import Tfidf
 from ..features.vocabulary import Vocabulary
 from ..pipeline.pipeline import Pipeline
-from ..pipeline.prediction import predictions
-from ..recipe.sheets import SUGGESTED
+from ..pipeline.prediction import SUBJECT, by_subject, predictions, subject_predictions
+from ..recipe.sheets import AT_RANDOM, DRAWN, SUGGESTED
 from ..text.kernels import digests
 
 _POOL = 20_000
@@ -48,6 +50,30 @@ def sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
         sheet_row(document, guess["names"], pipeline.recipe_["data"], corpus)
         for document, guess in zip(documents, guesses, strict=True)
     ]
+
+
+def random_sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
+    """The same for a sample of what `summarize` counts. A larger one starts with the same rows."""
+
+    def counted(batch: Batch) -> list[tuple[Document, str]]:
+        if pipeline.subjects:
+            batch, subjects = by_subject(pipeline, batch)
+            return [pair for pair in zip(map(Document, *batch), subjects, strict=True) if pair[1]]
+        read = zip(map(Document, *batch), pipeline.focused(batch.texts), strict=True)
+        return [(document, "") for document, text in read if text or not pipeline.passages]
+
+    every = chain.from_iterable(map_ordered(counted, corpus.batches()))
+    if not (sample := drawn(track(every, "Reading"), count, pipeline.recipe_["seed"])):
+        raise TextmineError("No document mentions the focus, so there is nothing to check.")
+    documents, subjects = map(list, zip(*sample, strict=True))
+    guesses = subject_predictions(pipeline, Batch.of(documents), subjects)
+    rows = []
+    for document, guess in zip(documents, guesses, strict=True):
+        data = pipeline.recipe_["data"]
+        about = {SUBJECT: guess["subject"]} if pipeline.subjects else {}
+        row = {data["id"]: document.id} | about | sheet_row(document, guess["names"], data, corpus)
+        rows.append(row | about | {DRAWN: AT_RANDOM})
+    return rows
 
 
 def choose(pipeline: Pipeline, pool: list[Document], count: int) -> list[int]:

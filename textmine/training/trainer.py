@@ -65,7 +65,7 @@ class Trainer:
             features = self._learn(deepcopy(unfitted), needs)
         # A model that reads the ontology can give every concept, and any other only those it saw.
         taxonomy = dataset.taxonomy if self._keywords or "ontology" in needs else None
-        seen = dataset.labels.matrix[labelled].indices
+        seen = dataset.labels.taught[labelled].indices
         self.labels = np.union1d(np.arange(len(taxonomy or ())), seen)
         """The dataset's number for each label that can be learned."""
         self.training = replace(self._training(self.rows, features, taxonomy), memory=memory)
@@ -154,7 +154,7 @@ class Trainer:
         usual_weight = labels.weights[self._labelled].mean() if len(self._labelled) else 1
         training = Training(
             features,
-            labels.matrix[rows][:, self.labels],
+            labels.taught[rows][:, self.labels],
             [labels.ids[k] for k in self.labels],
             terms.vocabulary_.terms_,
             self._project.recipe.seed,

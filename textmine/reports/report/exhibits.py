@@ -15,17 +15,20 @@ from ...decision.evidence import evidence
 from ...evaluation.experiment import Experiment
 from ...evaluation.figures import cell_names
 from ...evaluation.rounds import Round
-from ...models.outcome import ConfidenceBin, confidence_bins
+from ...models.outcome import ConfidenceBin, Outcome, confidence_bins
 from ...pipeline.explanation import explain, highlighted
 from ...text.tokens import NEGATED
 from ...training.labels import LabelTable
+from .. import listing
+from ..listing import Listed
 
 Cell = tuple[str, str | None]
 """A gold label, and the label given for it."""
 
-_PER_CELL = 3
+_LISTED = 1500
+"""Documents, in all. More make the page heavier."""
 _EXPLAINED, _REASONS = 10, 8
-_EXCERPT, _EXPLAINED_EXCERPT = 240, 500
+_EXPLAINED_EXCERPT = 500
 _COMMON_WORDS, _TOP_WORDS = 3000, 8
 _WORDS_AT_ONCE = 500
 _NO_EVIDENCE = -9
@@ -48,8 +51,20 @@ class ExplainedMistake(NamedTuple):
     pieces: list[tuple[str, float]]
 
 
+class Answers(NamedTuple):
+    """Shares of the tests. One is None if there was no such test."""
+
+    right_when_given: float | None
+    """Of the labels that were given."""
+    found: float | None
+    """Of the true labels."""
+    none_left_alone: float | None
+    """Of the documents labelled (none)."""
+    are_several: bool
+
+
 class Exhibits:
-    """Chosen from the first round. Their texts are read again, since training keeps none."""
+    """Their texts are read again, since training keeps none."""
 
     def __init__(self, experiment: Experiment) -> None:
         self._project, self._saved = experiment.project, experiment.pipeline
@@ -59,9 +74,11 @@ class Exhibits:
         self.reliability = [b for b in _reliability(experiment) if b.size >= _LEAST_IN_BIN]
         self._cells: dict[Cell, list[int]] = defaultdict(list)
         self._mistakes: list[Mistake] = []
+        self.answers: Answers | None = None
         if first := experiment.first_round:
             self._tested = first.tested[0].pipeline
-            self._choose_documents(first, experiment.dataset.labels)
+            self._choose_documents(experiment.whole_rounds, experiment.dataset.labels)
+            self.answers = _answers([each.trials[0].outcome for each in experiment.whole_rounds])
         training = experiment.trainer.training
         (frequencies,) = training.summed(_frequencies)
         commonest = np.argsort(-frequencies, kind="stable")[:_COMMON_WORDS].tolist()
@@ -89,25 +106,28 @@ class Exhibits:
             for label, words in ranked.items()
         }
 
-    def documents(
-        self, cells: list[Cell]
-    ) -> tuple[list[list[tuple[str, str]]], list[ExplainedMistake]]:
-        """The excerpts behind some cells, and the most confident errors with their highlights."""
-        behind = [self._cells.get(cell, []) for cell in cells]
-        read = self._read(
-            {*(row for rows in behind for row in rows), *(m.row for m in self._mistakes)}
-        )
-        excerpts = [
-            [(read[row].id, excerpt(read[row].text, _EXCERPT)) for row in rows] for rows in behind
+    def documents(self, cells: list[Cell]) -> tuple[list[Listed], list[ExplainedMistake]]:
+        """Those behind some cells, and the most confident errors with their highlights."""
+        behind = [np.array(self._cells[cell]) for cell in cells]
+        most = listing.fair_share(np.array(list(map(len, behind))), _LISTED)
+        shown = [(row, k) for k, rows in enumerate(behind) for row in listing.spread(rows, most)]
+        read = self._read({*(row for row, _ in shown), *(m.row for m in self._mistakes)})
+        sources = [
+            listing.Source(read[row].id, read[row].text, read[row].columns) for row, _ in shown
         ]
-        return excerpts, [self._explained(mistake, read[mistake.row]) for mistake in self._mistakes]
+        texts = listing.passages(self._saved, sources, [None] * len(sources))
+        listed = [
+            Listed(source.id, text, source.url, [[cell]])
+            for source, text, (_, cell) in zip(sources, texts, shown, strict=True)
+        ]
+        return listed, [self._explained(mistake, read[mistake.row]) for mistake in self._mistakes]
 
-    def _choose_documents(self, first: Round, labels: LabelTable) -> None:
-        outcome = first.trials[0].outcome
-        for row, gold, given in zip(*outcome.confusions, strict=True):
-            rows = self._cells[cell_names(gold, given, labels.ids)]
-            if len(rows) < _PER_CELL:
-                rows.append(int(first.test[row]))
+    def _choose_documents(self, rounds: list[Round], labels: LabelTable) -> None:
+        for each in rounds:
+            rows, gold, given = each.trials[0].outcome.confusions
+            for row, *cell in zip(each.test[rows].tolist(), gold, given, strict=True):
+                self._cells[cell_names(cell[0], cell[1], labels.ids)].append(row)
+        first, outcome = rounds[0], rounds[0].trials[0].outcome
         surest = np.argsort(-outcome.scores[:, 0], kind="stable")
         wrong = outcome.chosen[surest, 0] & ~outcome.hits[surest, 0]
         for place in surest[wrong][:_EXPLAINED]:
@@ -115,20 +135,30 @@ class Exhibits:
             self._mistakes.append(Mistake(row, labels.of(row), given, outcome.scores[place, 0]))
 
     def _read(self, wanted: set[int]) -> dict[int, Document]:
-        """Some rows, each with the opening of what the model reads of it."""
         read = {}
         for part, rows in self._parts.items():
             count = max((row + 1 - rows.start for row in wanted if row in rows), default=0)
             for row, document in zip(rows, islice(self._project.corpus(part), count), strict=False):
                 if row in wanted:
-                    text = self._saved.focused([document.text])[0] or document.text
-                    read[row] = document._replace(text=text[: _EXPLAINED_EXCERPT + 1])
+                    read[row] = document
         return read
 
     def _explained(self, mistake: Mistake, document: Document) -> ExplainedMistake:
-        text, label = excerpt(document.text, _EXPLAINED_EXCERPT), self._tested.number(mistake.given)
+        read = self._saved.focused([document.text])[0] or document.text
+        text, label = excerpt(read, _EXPLAINED_EXCERPT), self._tested.number(mistake.given)
         pieces = highlighted(text, explain(self._tested, text, document.columns, label, _REASONS))
         return ExplainedMistake(document.id, mistake.gold, mistake.given, mistake.score, pieces)
+
+
+def _answers(rounds: list[Outcome]) -> Answers:
+    right, given, gold = np.hstack([outcome.counts for outcome in rounds]).sum(axis=1).tolist()
+    silent = np.concatenate([~outcome.answered[outcome.none] for outcome in rounds])
+    return Answers(
+        right / given if given else None,
+        right / gold if gold else None,
+        float(silent.mean()) if len(silent) else None,
+        any(outcome.gold_sizes.max() > 1 for outcome in rounds),
+    )
 
 
 def _frequencies(terms: Sparse, labels: Sparse) -> tuple[Array]:

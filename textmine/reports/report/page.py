@@ -1,55 +1,61 @@
 """`report.html`: what a manager asks first, then the figures."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from markupsafe import Markup
-
+from ...base.errors import some
+from ...corpus.account import short_name
 from ...corpus.labels import NONE
-from ...evaluation.results import LabelFigures, Results, Run
+from ...evaluation.results import CurvePoint, LabelFigures, Results, Run
 from ...models.outcome import ConfidenceBin
 from .. import charts
+from ..listing import link
 from ..templates import render_template
 from .exhibits import Cell, Exhibits
 
-_MATRIX_LABELS = 20
-_LISTED_CONFUSIONS = 15
+_MATRIX_LABELS = 12
+"""So many fit on A4. The rest share a row and a column."""
+_OTHERS = ""
 _LEAST_TESTED = 5
 """With fewer test documents, a label's figures are mostly chance."""
 _WEAK_F1, _WEAKEST = 0.95, 3
 
 
 def render(results: Results, exhibits: Exhibits) -> str:
-    run = results.runs[0]
+    run, names = results.runs[0], results.names
     labels = sorted(run.labels, key=lambda label: -label.documents)
-    counts = {(cell.gold, cell.given): cell.documents for cell in run.confusion}
-    totals: Counter[str] = Counter()
-    for cell in run.confusion:
-        totals[cell.gold] += cell.documents
-    shown = [label.id for label in labels[:_MATRIX_LABELS] if label.documents]
-    matrix = [*shown, NONE] if NONE in totals else shown
-    unanswered = any(given is None for _, given in counts)
-    columns: list[str | None] = [*matrix, None] if unanswered else [*matrix]
-    mix_ups: list[Cell] = [(gold, given) for gold, given in counts if given not in (gold, None)]
-    confusions = sorted(mix_ups, key=lambda cell: -counts[cell])[:_LISTED_CONFUSIONS]
-    in_matrix = [(gold, given) for gold, given in counts if gold in matrix and given in columns]
-    cells = list(dict.fromkeys([*in_matrix, *confusions]))
-    behind, errors = exhibits.documents(cells)
+    counts: dict[Cell, int] = {(cell.gold, cell.given): cell.documents for cell in run.confusion}
+    errors = sorted((cell for cell in counts if cell[0] != cell[1]), key=lambda c: -counts[c])
+    mix_ups: list[Cell] = [(gold, given) for gold, given in errors if given is not None]
+    listed, mistakes = exhibits.documents(list(counts))
+    titles = [
+        f"{names[gold]}, answered with {names.get(given or '', 'no label')}"
+        for gold, given in counts
+    ]
     weakest = _weakest(labels)
-    advice = list(_advice(results, weakest, confusions, exhibits.losses))
+    advice = list(_advice(results, weakest, mix_ups, exhibits.losses))
+    files = (file for account in results.reading.accounts.values() for file in account.rows)
     return render_template(
         "report/report.html",
         **vars(results),
+        source=some(dict.fromkeys(map(short_name, files)), 3),
         run=run,
+        answers=exhibits.answers,
         labels=labels,
+        label_sizes=dict(results.reading.labels),
         counts=counts,
-        totals=totals,
-        shown=shown,
-        matrix=matrix,
-        columns=columns,
-        confusions=confusions,
-        cells=dict(zip(cells, enumerate(behind), strict=True)),
+        links={cell: link(counts[cell], [k]) for k, cell in enumerate(counts)},
+        matrix=_matrix(labels, counts),
         errors=errors,
+        error_count=sum(counts[cell] for cell in errors),
+        mistakes=mistakes,
+        listed={
+            "names": [titles],
+            "documents": listed,
+            "shown": "This page has {n} of them.",
+            "rest": "`textmine predict` on the labelled files gives every answer.",
+        },
         weakest=weakest,
         advice=advice or ["Test it on newer documents before relying on it."],
         top_words=exhibits.top_words(),
@@ -59,29 +65,64 @@ def render(results: Results, exhibits: Exhibits) -> str:
     )
 
 
+class _Matrix(NamedTuple):
+    rows: list[str]
+    columns: list[str | None]
+    counts: Counter[Cell]
+    totals: Counter[str]
+    errors_among_others: int
+
+
+def _matrix(labels: list[LabelFigures], counts: dict[Cell, int]) -> _Matrix:
+    """Every test is in it, however many labels there are."""
+    named = [label.id for label in labels[:_MATRIX_LABELS]]
+    merged: Counter[Cell] = Counter()
+    totals: Counter[str] = Counter()
+    hidden = 0
+    for (gold, given), count in counts.items():
+        row = gold if gold in (*named, NONE) else _OTHERS
+        column = given if given in (*named, NONE, None) else _OTHERS
+        totals[row] += count
+        if row == column == _OTHERS and gold != given:
+            hidden += count
+        else:
+            merged[row, column] += count
+    rest = [_OTHERS] if len(labels) > len(named) else []
+    rows = [*named, *rest, *([NONE] if NONE in totals else [])]
+    unanswered = [None] if any(given is None for _, given in counts) else []
+    return _Matrix(rows, [*rows, *unanswered], merged, totals, hidden)
+
+
 def _weakest(labels: list[LabelFigures]) -> list[LabelFigures]:
     def f1(label: LabelFigures) -> float:
         return label.metrics["macro-f1"] or 0
 
-    tested = [label for label in labels if label.documents >= _LEAST_TESTED] or labels
+    tested = [label for label in labels if label.documents >= _LEAST_TESTED]
+    tested = tested or [label for label in labels if label.documents]
     return sorted((label for label in tested if f1(label) < _WEAK_F1), key=f1)[:_WEAKEST]
 
 
-def _reliability_chart(bins: list[ConfidenceBin]) -> Markup:
-    measured = [(each.confidence, each.right) for each in bins]
-    ideal = [(0, 0), (1, 1)]
-    return charts.lines([measured, ideal], "confidence", "share right", range=(0, 1), xrange=(0, 1))
+def _reliability_chart(bins: list[ConfidenceBin]) -> charts.Chart:
+    measured = [(each.confidence, charts.Value(each.right, f"{each.right:.0%}")) for each in bins]
+    ideal = [(end, charts.Value(end)) for end in (0.0, 1.0)]
+    return charts.lines("The share that is right, by confidence", [measured, ideal], True, True)
 
 
-def _curves(runs: list[Run]) -> list[Markup]:
+def _curves(runs: list[Run]) -> list[charts.Chart]:
     if not runs[0].curve:
         return []
+
+    def chart(title: str, measure: Callable[[CurvePoint], float]) -> charts.Chart:
+        series = [
+            [(p.train_documents, charts.Value(measure(p), f"{measure(p):.3f}")) for p in run.curve]
+            for run in runs
+        ]
+        return charts.lines(f"{title}, by training documents", series, False, False)
+
     metric = next(iter(runs[0].metrics))
-    quality = [[(p.size, p.metrics[metric] or 0) for p in run.curve] for run in runs]
-    seconds = [[(p.size, p.seconds.fit + p.seconds.classify) for p in run.curve] for run in runs]
     return [
-        charts.lines(quality, "documents", metric),
-        charts.lines(seconds, "documents", "seconds to fit and classify"),
+        chart(metric, lambda point: point.metrics[metric] or 0),
+        chart("Seconds to fit and classify", lambda p: p.seconds.fit + p.seconds.classify),
     ]
 
 
@@ -125,7 +166,8 @@ def _advice(
             f"Label more documents, above all for “{names[weakest[0].id]}”. `textmine suggest` "
             "picks the most useful."
         )
-    if results.decision.calibrated and results.decision.threshold is None:
+    decision = results.recipe["decision"]
+    if results.decision.calibrated and not (decision["threshold"] or decision["min_precision"]):
         yield (
             "To answer only when sure and pass the rest to a person, set `decision: "
             "{min_precision: 0.95}`."

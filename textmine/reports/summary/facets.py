@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from itertools import chain, count
+from itertools import accumulate, chain, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,10 @@ from ...corpus.dates import PERIODS, days, read_dates
 from ...corpus.labels import label_key
 from ...corpus.rows import cell_text
 
-_MOST_PERIODS = 2000
-"""Up to this many, periods without a document are listed too."""
+_LONGEST_GAP = 12
+"""Up to so many periods in a row that have no document are listed too."""
+_FAR_DAYS, _STRAY_SHARE = 2 * 365, 0.02
+"""Dates are stray if so long a gap parts them from the rest, and they are at most such a share."""
 _LIST = re.compile(r'; |\["')
 
 
@@ -29,6 +32,8 @@ class Facet:
     values: list[str]
     """In order, with "" for an empty cell."""
     matrix: Sparse
+    strays: Sequence[str] = ()
+    """The periods that are probably typing mistakes."""
 
     def __init__(self, title: str) -> None:
         column, _, period = title.rpartition(":")
@@ -65,9 +70,12 @@ class Facet:
             period = PERIODS[self.period]
             dates = read_dates(spellings, date_format, option)
             named = [period(day) if (day := dates[text]) else "" for text in spellings]
-            if known := [day.toordinal() for day in dates.values() if day]:
-                every = {period(date.fromordinal(n)) for n in range(min(known), max(known) + 1)}
-                self.values = list(every) if len(every) <= _MOST_PERIODS else []
+            sizes: Counter[date] = Counter()
+            for text, size in zip(spellings, np.bincount(codes).tolist(), strict=True):
+                if day := dates[text]:
+                    sizes[day] += size
+            self.values = list(_between(sorted(sizes), period))
+            self.strays = list(dict.fromkeys(map(period, _strays(sizes))))
         else:
             named = [text.strip() for text in spellings]
             keys = named if exact else list(map(label_key, named))
@@ -83,6 +91,29 @@ class Facet:
         )
         self.matrix.sum_duplicates()
         del self._codes, self._sizes, self._numbers
+
+
+def _between(days: list[date], period: Callable[[date], str]) -> Iterator[str]:
+    """The periods of the short gaps between some days."""
+    for earlier, later in pairwise(days):
+        gap = set()
+        for number in range(earlier.toordinal() + 1, later.toordinal()):
+            gap.add(period(date.fromordinal(number)))
+            if len(gap) > _LONGEST_GAP:
+                break
+        else:
+            yield from gap
+
+
+def _strays(sizes: Counter[date]) -> list[date]:
+    """Given each day's documents. One alone, among several, can be stray too."""
+    days, total = sorted(sizes), sizes.total()
+    most = max(_STRAY_SHARE * total, 1) if total > 2 else 0
+    before = list(accumulate(map(sizes.__getitem__, days)))
+    gaps = [k for k in range(1, len(days)) if (days[k] - days[k - 1]).days > _FAR_DAYS]
+    start = max((k for k in gaps if before[k - 1] <= most), default=0)
+    end = min((k for k in gaps if total - before[k - 1] <= most), default=len(days))
+    return days[:start] + days[end:]
 
 
 def flattened(cells: list[Any]) -> tuple[list[str], Array | None]:

@@ -1,224 +1,177 @@
-"""The summary as one page that works offline: trends, tables, and the documents behind them."""
+"""The summary as one page to hand over: what changed, the figures, and their documents."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, document_counts
-from ...base.catalogue import Catalogue, catalogue
-from ...base.errors import excerpt
-from ...corpus.rows import Rows, cell_text
+from ...base.arrays import Array
+from ...base.catalogue import Catalogue
 from .. import charts
+from ..listing import Source
 from ..templates import render_template
+from .documents import Documents
 from .facets import Facet
+from .findings import Finding, Findings, Series
+from .tables import Column, Figure, Grouping, Link, Table, is_period
 from .tally import Summary
+from .voice import Voice
 
-Link = Callable[[dict[str, str]], str]
-"""From the values of some facets, by their titles, to an address."""
+if TYPE_CHECKING:
+    from ...pipeline.scorer import Scorer
 
-# What the page shows at most. More says more, and makes the page heavier and harder to read.
-_LABELS = 200
-_COLUMNS = 12
-_VALUES = 40
-_PERIODS = 120
-_LINES = len(charts.COLOURS)
-_STACKED_VALUES = 5
-_EXCERPT = 280
-_DETAIL_CHARACTERS = 60
-
-_LISTED = 6000
-"""The documents that the page lists in all."""
-_LEAST_LISTED, _MOST_LISTED = 2, 50
-"""And for one point."""
+_MOST_BARS = 6000
+"""In one subject's charts. The tables have what is left out."""
+_MOST_CHARTS = 36
 
 
-@dataclass
-class Point:
-    """A figure on the page, with the documents behind it."""
-
-    number: int
-    title: str
-    rows: Array
-    link: str
-
-    def listed(self, most: int) -> list[int]:
-        """Some of its rows, evenly spread."""
-        places = np.linspace(0, len(self.rows) - 1, min(most, len(self.rows)), dtype=int)
-        return self.rows[places].tolist()
+class Heading(NamedTuple):
+    title: str = ""
+    source: str = ""
 
 
-class _Table(NamedTuple):
-    """A facet's values by labels."""
+class _Part(NamedTuple):
+    """The tables of one grouping."""
 
-    facet: Facet
-    rows: list[int]
-    labels: list[int]
-    sizes: Array
-    cut: int
-    """How many values and labels are left out."""
-    points: dict[tuple[int, ...], Point]
+    facets: list[Facet]
+    tables: list[Table]
+    left_out: int
 
 
-def render(summary: Summary, words: Catalogue | None = None, link: Link | None = None) -> str:
+class _Section(NamedTuple):
+    series: Series
+    labels: list[tuple[int, int]]
+    tones: list[Column]
+    volume: charts.Chart | None
+    trends: list[charts.Chart]
+    has_more_trends: bool
+    parts: list[_Part]
+
+
+def render(
+    summary: Summary,
+    sources: Callable[[Array], Iterable[Source]],
+    words: Catalogue,
+    model: Scorer | None = None,
+    heading: Heading | None = None,
+    link: Link | None = None,
+) -> str:
     """With `link` it is for a frame in another page, which shows the documents behind a figure."""
-    return _Page(summary, words or catalogue("en"), link).html()
+    documents = Documents(summary, sources, model, words)
+    page = _Page(summary, words, link or documents.link)
+    findings = page.findings()
+    quoted: list[list[int]] = []
+    for finding in findings:
+        quoted.append(documents.driving(finding, [row for rows in quoted for row in rows]))
+    listed = documents.read(page.finest.tally if not link else None, quoted)
+    return render_template(
+        "summary/summary.html",
+        words,
+        framed=bool(link),
+        heading=heading or Heading(),
+        summary=summary,
+        span=page.span,
+        names=documents.label_names,
+        findings=[
+            (finding.text, [listed[row] for row in rows])
+            for finding, rows in zip(findings, quoted, strict=True)
+        ],
+        voice=page.voice,
+        sections=page.sections,
+        listed=documents.as_json(listed),
+    )
 
 
 class _Page:
-    def __init__(self, summary: Summary, words: Catalogue, link: Link | None) -> None:
-        self.summary, self._words, self._link = summary, words, link
-        named = zip(summary.labels.values, summary.names, strict=True)
-        self._names = [name if label else words.gettext("(no label)") for label, name in named]
-        self.points: list[Point] = []
-        self._sizes = {
-            facet: document_counts(facet.matrix[summary.rows])
-            for facet in (summary.labels, *summary.facets)
-        }
-
-    def html(self) -> str:
-        summary = self.summary
-        labels = self._commonest(summary.labels, _LABELS)
-        labels.sort(key=lambda k: not summary.labels.values[k])
-        totals = self._points({summary.labels: labels})
-        tables = [self._table(facet, labels[:_COLUMNS]) for facet in summary.facets]
-        drawn = [k for k in labels if summary.labels.values[k]][:_LINES]
-        trends, multiples = self._charts_over_time(tables, drawn)
-        most = int(np.clip(_LISTED // max(len(self.points), 1), _LEAST_LISTED, _MOST_LISTED))
-        listed = [] if self._link else [point.listed(most) for point in self.points]
-        return render_template(
-            "summary/summary.html",
-            self._words,
-            framed=bool(self._link),
-            summary=summary,
-            names=self._names,
-            cut_labels=np.count_nonzero(self._sizes[summary.labels]) - len(labels),
-            labels=labels,
-            totals=totals,
-            tables=tables,
-            drawn=drawn,
-            trends=trends,
-            multiples=multiples,
-            points=zip(self.points, listed, strict=False),
-            documents=self._documents(np.unique([row for rows in listed for row in rows])),
+    def __init__(self, summary: Summary, words: Catalogue, link: Link) -> None:
+        self._summary, self._words, self._dated = summary, words, summary.dated
+        asked = summary.facets
+        singles = summary.groupings[len(summary.subjects) :]
+        self._whole = Grouping(summary, [], link)
+        groupings: list[tuple[Facet, ...]] = [(facet,) for facet in singles]
+        if len(asked) > 1:
+            groupings.append(tuple(sorted(asked, key=lambda facet: facet is self._dated)))
+        self._groupings = {own: Grouping(summary, list(own), link) for own in groupings}
+        self.finest = max(
+            [self._whole, *self._groupings.values()], key=lambda g: len(g.tally.sizes)
         )
+        wholes = self._whole.tally
+        by_size = wholes.values[np.argsort(-wholes.sizes, kind="stable")]
+        subjects = by_size[:, 0].tolist() if summary.subject else [None]
+        self.sections = list(map(self._section, subjects))
+        self._every = [section.series for section in self.sections]
+        self.voice = Voice(summary, self._every, words) if summary.subject else None
 
-    def _charts_over_time(
-        self, tables: list[_Table], labels: list[int]
-    ) -> tuple[list[Any], list[dict[str, Any]]]:
-        """The labels' counts and shares by period, and their `_multiples` for each other facet."""
-        dated, facets = self.summary.dated, self.summary.facets
-        if not dated or not labels:
-            return [], []
-        periods = [i for i, value in enumerate(dated.values) if value][-_PERIODS:]
-        if not periods:
-            return [], []
-        table = tables[facets.index(dated)]
-        series = [[table.points.get((p, k)) for p in periods] for k in labels]
-        sizes = [table.sizes[p] for p in periods]
-        trends = [self._chart(dated, periods, series), self._chart(dated, periods, series, sizes)]
-        others = [facet for facet in facets if not facet.dated]
-        return trends, [self._multiples(dated, periods, facet, labels) for facet in others]
+    @property
+    def span(self) -> list[str]:
+        """The periods from the first to the last."""
+        return [self._dated.values[place] for place in self._periods] if self._dated else []
 
-    def _commonest(self, facet: Facet, most: int) -> list[int]:
-        sizes = self._sizes[facet]
-        return np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))].tolist()
+    @property
+    def _periods(self) -> list[int]:
+        if not (dated := self._dated):
+            return []
+        used = self._groupings[dated,].tally.values[:, -1]
+        real = [k for k in set(used.tolist()) if dated.values[k] not in ("", *dated.strays)]
+        return list(range(min(real), max(real) + 1)) if real else []
 
-    def _points(self, shown: dict[Facet, list[int]]) -> dict[tuple[int, ...], Point]:
-        """For each combination that occurs, of some values of some facets."""
-        summary = self.summary
-        cells = summary.cells(list(shown))
-        names = [self._names if facet is summary.labels else facet.values for facet in shown]
-        by_facet = zip(cells.values.T, shown.values(), strict=True)
-        wanted = np.all([np.isin(column, values) for column, values in by_facet], axis=0)
-        ends = np.cumsum(cells.sizes)
-        points: dict[tuple[int, ...], Point] = {}
-        for cell in np.flatnonzero(wanted):
-            key = tuple(cells.values[cell].tolist())
-            title = " · ".join(texts[i] or "(empty)" for texts, i in zip(names, key, strict=True))
-            rows = cells.rows[ends[cell] - cells.sizes[cell] : ends[cell]]
-            link = f"#point{len(self.points)}"
-            if self._link:
-                link = self._link({f.title: f.values[i] for f, i in zip(shown, key, strict=True)})
-            point = points.setdefault(key, Point(len(self.points), title, rows, link))
-            self.points.append(point)
-        return points
+    def findings(self) -> list[Finding]:
+        sentences = Findings(self._summary.labels, self._dated, self._words)
+        found = self.voice.findings(sentences) if self.voice else []
+        if periods := self._periods:
+            found += sentences.changes(self._every, periods[-1])
+        return found + [each for series in self._every for each in sentences.largest(series)]
 
-    def _table(self, facet: Facet, labels: list[int]) -> _Table:
-        every = list(range(len(facet.values)))
-        values = every[-_PERIODS - 1 :] if facet.dated else self._commonest(facet, _VALUES)
-        cut_values = np.count_nonzero(np.delete(self._sizes[facet], values))
-        cut_labels = np.count_nonzero(np.delete(self._sizes[self.summary.labels], labels))
-        points = self._points({facet: values, self.summary.labels: labels})
-        return _Table(
-            facet, values, labels, self._sizes[facet], int(cut_values + cut_labels), points
-        )
+    def _section(self, subject: int | None) -> _Section:
+        summary = self._summary
+        (whole,), _ = self._whole.columns(subject)
+        figures = whole.figures
+        order = sorted(figures, key=lambda k: (not summary.labels.ids[k], -figures[k].best))
+        parts, columns = [], {}
+        for facets, grouping in self._groupings.items():
+            columns[facets], left_out = grouping.columns(subject)
+            tables = list(grouping.tables(columns[facets], order))
+            parts.append(_Part(list(facets), tables, left_out))
+        dated = self._dated
+        periods = [c for c in columns[dated,] if is_period(dated, c)] if dated else []
+        name = summary.subject.values[subject] if summary.subject and subject is not None else ""
+        labels = summary.labels.outline(order)
+        concepts = [k for k, _ in labels if summary.labels.ids[k]]
+        volume, trends = self._charts(periods, concepts)
+        tones = columns[summary.tone,] if summary.tone else []
+        series, has_more = Series(name, whole, periods), len(trends) < len(concepts)
+        return _Section(series, labels, tones, volume, trends, has_more, parts)
 
-    def _multiples(
-        self, dated: Facet, periods: list[int], facet: Facet, labels: list[int]
-    ) -> dict[str, Any]:
-        """A chart for each label, split by the facet's commonest values."""
-        values = self._commonest(facet, _STACKED_VALUES)
-        points = self._points({dated: periods, self.summary.labels: labels, facet: values})
-        stacks: Counter[tuple[int, ...]] = Counter()
-        for (period, label, _), point in points.items():
-            stacks[period, label] += len(point.rows)
-        top = max(stacks.values(), default=1)
-        by_label = []
-        for label in labels:
-            series = [[points.get((p, label, value)) for p in periods] for value in values]
-            by_label.append(self._chart(dated, periods, series, top=top))
-        return {"facet": facet, "lines": values, "charts": by_label}
+    def _charts(
+        self, columns: list[Column], labels: list[int]
+    ) -> tuple[charts.Chart | None, list[charts.Chart]]:
+        """The documents in each period, and each label's share of them."""
+        if not (dated := self._dated) or len(columns) < 2:
+            return None, []
+        by_place = {column.where[dated]: column for column in columns}
+        places = [place for place in self._periods if place >= min(by_place)]
+        periods = [dated.values[place] for place in places]
+        own = [by_place.get(place) for place in places]
+        percent, number = self._words.percent, self._words.number
 
-    def _chart(
-        self,
-        dated: Facet,
-        periods: list[int],
-        series: list[list[Point | None]],
-        sizes: Sequence[int] = (),
-        top: int = 0,
-    ) -> Any:
-        """Of documents or, given the periods' `sizes`, of shares."""
+        def size(period: str, column: Column | None) -> charts.Value:
+            if not column:
+                return charts.Value(None)
+            return charts.Value(column.size, f"{period}: {number(column.size)}", column.link)
 
-        def dot(point: Point | None, place: int) -> charts.Dot:
-            count = len(point.rows) if point else 0
-            value: float | None = count
-            if sizes:
-                value = count / sizes[place] if sizes[place] else None
-            if not point:
-                return charts.Dot(value)
-            return charts.Dot(value, point.link, f"{point.title}: {count:,}")
+        def share(period: str, figure: Figure | None) -> charts.Value:
+            if not figure:
+                return charts.Value(None)
+            title = f"{period}: {percent(figure.best)}"
+            return charts.Value(figure.best, title, figure.link, figure.interval)
 
-        dots = [[dot(point, place) for place, point in enumerate(line)] for line in series]
-        return charts.trend([dated.values[p] for p in periods], dots, bool(sizes), top)
-
-    def _documents(self, wanted: Array) -> dict[int, tuple[str, str]]:
-        """The details and the opening of some documents, which are read again."""
-        summary = self.summary
-        start = 0
-        documents = {}
-        columns = dict.fromkeys(["id", *(facet.column for facet in summary.facets)])
-        for _, rows in summary.read():
-            first, last = wanted.searchsorted([start, start + len(rows.rows)])
-            numbers = wanted[first:last].tolist()
-            some = Rows(numbers, [rows.rows[number - start] for number in numbers])
-            details = zip(*map(some.column, columns), strict=True)
-            for number, cells, text in zip(numbers, details, summary.texts(some), strict=True):
-                documents[number] = _details(cells), excerpt(text, _EXCERPT)
-            start += len(rows.rows)
-            if last == len(wanted):
-                break
-        return documents
-
-
-def _details(cells: Sequence[Any]) -> str:
-    """A document's id and its facets' values, on one line."""
-    shown = []
-    for cell in cells:
-        items = cell if type(cell) is list else [cell]
-        shown.append(excerpt(", ".join(map(cell_text, items)), _DETAIL_CHARACTERS))
-    return " · ".join(filter(None, shown))
+        title = self._words.gettext("Documents in each period")
+        volume = charts.bars(title, periods, list(map(size, periods, own)), shares=False)
+        trends = []
+        for k in labels[: min(_MOST_CHARTS, _MOST_BARS // len(periods))]:
+            figures: list[Any] = [column and column.figures.get(k) for column in own]
+            values = list(map(share, periods, figures))
+            trends.append(charts.bars(self._summary.labels.names[k], periods, values, shares=True))
+        return volume, trends

@@ -1,197 +1,172 @@
-"""Counting predictions by their labels and by any other columns."""
+"""Counting documents by their labels and by any other columns."""
 
 from __future__ import annotations
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ...base.arrays import Array
-from ...base.errors import TextmineError, choices
-from ...base.notes import Note, Remark, counted
-from ...base.parallel import map_ordered
-from ...corpus.dates import DateError, days
-from ...corpus.markup import html_text
-from ...corpus.rows import Row, Rows, cell_text
+from ...base.arrays import Array, Sparse, document_counts
+from ...base.catalogue import Refusal
+from ...base.notes import Note, Remark, listed
+from ...corpus.rows import Row
 from ...corpus.writers import free_name
-from ...pipeline.prediction import Silence
-from .facets import Facet, flattened
+from .estimation import Checks, Estimates, Estimator
+from .facets import Facet
+from .labels import Labels
 
-Predictions = Callable[[], Iterable[tuple[str, Rows]]]
-"""Gives the rows afresh, each part with the name of its file."""
-
-NO_LABEL = "(no label)"
 _ROWS_AT_ONCE = 10_000
-_OWN = ("label", "name", "documents", "share")
+_DIGITS = 4
+_MOST_ESTIMATES = 5_000_000
+"""Groups times labels, since each takes some dense arrays."""
+_EXPECTED_CHECKS = 12
+"""A random sample hardly ever misses a period that should have so many."""
 
 
-class Cells(NamedTuple):
-    """The combinations of some facets' values that occur, in order."""
+class Tally(NamedTuple):
+    """The groups that some facets' values make, in the order of those values."""
 
     values: Array
-    """Cells by facets: the place of each value."""
+    """Groups by facets: the place of each value."""
+    members: Sparse
+    """Groups by documents. One with several values of a facet is in a group for each."""
     sizes: Array
-    rows: Array
-    """The documents of the first cell, then of the next."""
+    counts: Sparse
+    """Groups by labels."""
+    estimates: Estimates | None
 
 
+@dataclass
 class Summary:
     """It holds numbers for each document, and no text."""
 
-    def __init__(
-        self,
-        read: Predictions,
-        by: Sequence[str],
-        date_format: str | None = None,
-        once: bool = False,
-        text: Sequence[str] = (),
-        html: bool = False,
-        format_option: str = "--date-format",
-    ) -> None:
-        """With `once`, near-identical texts count once, in the earliest period that has one.
-
-        `format_option` is where the user gives `date_format`.
-        """
-        self.read, self.text, self._html = read, list(text), html
-        # The longest column will do to show. To compare, a guess could merge what is not alike.
-        if once and not text:
-            self.text = ["text"]
-        self.labels, self.facets = Facet("labels"), list(map(Facet, dict.fromkeys(by)))
-        self._names: dict[str, str] = {}
-        self._mentions = [np.empty(0, bool)]
-        if once:
-            from .stories import signatures
-
-            hashes = list(map_ordered(lambda rows: signatures(self.texts(rows)), self._scan()))
-        else:
-            deque(self._scan(), 0)
-        self.labels.close(exact=True)
-        self.names = [self._names.get(v) or v or NO_LABEL for v in self.labels.values]
-        for facet in self.facets:
-            try:
-                facet.close(date_format, format_option)
-            except DateError as error:
-                raise TextmineError(f"{self._place(facet, error.text)}: {error}") from None
-        mentions = np.concatenate(self._mentions)
-        self.rows = np.flatnonzero(mentions)
-        """The documents that count."""
-        if not len(self.rows):
-            raise TextmineError("No document mentions the focus, so there is nothing to count.")
-        self.unmentioned, self.copies = len(mentions) - len(self.rows), 0
-        if once:
-            joined = np.concatenate(hashes)
-            del hashes  # They are the largest thing held.
-            self._merge_copies(joined)
-
-    def _merge_copies(self, hashes: Array) -> None:
-        from .stories import stories
-
-        if dated := self.dated:
-            periods = dated.matrix.indices[self.rows]
-            self.rows = self.rows[np.argsort(periods, kind="stable")]
-        firsts = np.unique(stories(hashes)[self.rows], return_index=True)[1]
-        self.copies = len(self.rows) - len(firsts)
-        self.rows = np.sort(self.rows[firsts])
+    labels: Labels
+    matrix: Sparse
+    """Documents by labels."""
+    rows: Array
+    """The documents that count."""
+    facets: list[Facet]
+    """Those that the user asked for."""
+    confidence: Array
+    """In each document's first label."""
+    subject: Facet | None = None
+    tone: Facet | None = None
+    checks: Checks | None = None
+    remarks: list[Note] = field(default_factory=list)
 
     @property
     def dated(self) -> Facet | None:
         return next((facet for facet in self.facets if facet.dated), None)
 
     @property
-    def notes(self) -> list[Note]:
-        return counted({Remark.UNMENTIONED: self.unmentioned, Remark.COPIES: self.copies})
+    def subjects(self) -> list[Facet]:
+        """What every figure is grouped by first."""
+        return [self.subject] if self.subject else []
 
-    def cells(self, facets: Sequence[Facet]) -> Cells:
-        """A document with several values of a facet is in a cell for each."""
+    @property
+    def groupings(self) -> list[Facet]:
+        """Each facet that the page shows, once."""
+        return list(dict.fromkeys(filter(None, [self.subject, *self.facets, self.tone])))
+
+    @cached_property
+    def estimator(self) -> Estimator | None:
+        return Estimator(self.matrix, self.rows, self.checks) if self.checks else None
+
+    @property
+    def notes(self) -> list[Note]:
+        if not (dated := self.dated):
+            return self.remarks
+        unsampled = []
+        if checks := self.checks:
+            drawn = dated.matrix[checks.rows[checks.drawn]]
+            expected = document_counts(dated.matrix[self.rows]) * drawn.shape[0] / len(self.rows)
+            missed = np.flatnonzero(
+                (expected >= _EXPECTED_CHECKS) & ~document_counts(drawn).astype(bool)
+            )
+            unsampled = [dated.values[k] for k in missed]
+        found = {Remark.STRAY_PERIODS: dated.strays, Remark.UNSAMPLED: unsampled}
+        return [*self.remarks, *listed(found)]
+
+    def without_repeated_stories(self, stories: Array) -> Array:
+        """Of `rows`, the first of each story in its earliest period, for each subject."""
+        rows = self.rows
+        if self.subject:
+            stories = stories * len(self.subject.values) + _first_values(self.subject)
+        if dated := self.dated:
+            rows = rows[np.argsort(_first_values(dated)[rows], kind="stable")]
+        return np.sort(rows[np.unique(stories[rows], return_index=True)[1]])
+
+    def tally(self, facets: Sequence[Facet]) -> Tally:
         shape = [len(facet.values) for facet in facets]
         if math.prod(shape) >= 2**63:
-            raise TextmineError("The columns have too many combinations. Group by fewer.")
+            raise _too_many()
         rows, keys = self.rows, np.zeros(len(self.rows), np.int64)
         for facet, width in zip(facets, shape, strict=True):
             own = facet.matrix[rows]
             rows, keys = (np.repeat(a, np.diff(own.indptr)) for a in (rows, keys))
             keys = keys * width + own.indices
         order = np.argsort(keys.astype(np.min_scalar_type(math.prod(shape))), kind="stable")
-        distinct, sizes = np.unique(keys[order], return_counts=True)
-        values = np.array(np.unravel_index(distinct, shape or [1]))[: len(shape)].T
-        return Cells(values, sizes, rows[order])
+        keys = keys[order]
+        bounds = np.append(np.flatnonzero(np.diff(keys, prepend=-1)), len(keys))
+        values = np.array(np.unravel_index(keys[bounds[:-1]], shape or [1]))[: len(shape)].T
+        size = len(values), self.matrix.shape[0]
+        members = csr_array((np.ones(len(rows), np.int32), rows[order], bounds), shape=size)
+        if self.estimator and len(values) * len(self.labels) > _MOST_ESTIMATES:
+            raise _too_many()
+        estimates = self.estimator.of(members) if self.estimator else None
+        return Tally(values, members, np.diff(bounds), members @ self.matrix, estimates)
+
+    def figures(self, tally: Tally) -> tuple[Array, Array, Array]:
+        """The groups, labels and counts that there is something to say of, the largest first.
+
+        A label that the checks found has an estimate in every group, even with no answer there.
+        """
+        if not self.checks:
+            cells = tally.counts.tocoo()
+            groups, labels, counts = cells.row, cells.col, cells.data
+        else:
+            dense = tally.counts.toarray()
+            groups, labels = np.nonzero(dense + document_counts(self.checks.truth))
+            counts = dense[groups, labels]
+        order = np.lexsort((labels, -counts, groups))
+        return groups[order], labels[order], counts[order]
 
     def sheet(self) -> Iterator[list[Row]]:
         """A row for each label of each group. Its share is of the group's documents."""
-        cells, groups = self.cells([*self.facets, self.labels]), self.cells(self.facets)
-        group = np.cumsum(np.diff(cells.values[:, :-1], axis=0, prepend=-1).any(axis=1))
-        shares = (cells.sizes / groups.sizes[np.maximum(group - 1, 0)]).round(4)
-        titles = [facet.title for facet in self.facets]
-        names = [free_name(t, {*titles, t}) if t.lower() in _OWN else t for t in titles]
-        texts = [*(facet.values for facet in self.facets), self.labels.values, self.names]
-        for part in np.array_split(
-            np.lexsort((-cells.sizes, group)), len(group) // _ROWS_AT_ONCE + 1
-        ):
-            places = cells.values[part].T.tolist()
-            columns = [
-                map(t.__getitem__, p) for t, p in zip(texts, [*places, places[-1]], strict=True)
-            ]
-            rows = zip(*columns, cells.sizes[part].tolist(), shares[part].tolist(), strict=True)
-            yield [dict(zip((*names, *_OWN), row, strict=True)) for row in rows]
-
-    def texts(self, rows: Rows) -> list[str]:
-        columns = (map(cell_text, rows.column(name)) for name in self.text)
-        texts = list(map(" ".join, zip(*columns, strict=True))) or [""] * len(rows.rows)
-        return list(map(html_text, texts)) if self._html else texts
-
-    def _scan(self) -> Iterator[Rows]:
-        present: dict[str, None] = {}
-        place, found = "", set[str]()
-        for place, rows in self.read():
-            if not rows.rows:
-                continue
-            if not rows.keys("labels"):
-                raise TextmineError(
-                    f"{place}: no column is named 'labels'. Give a file that `textmine predict` "
-                    "wrote."
-                )
-            if not present:
-                self._choose_text(place, rows)
-            present |= rows.names
-            found |= {facet.column for facet in self.facets if rows.has(facet.column)}
-            for facet in self.facets:
-                facet.add(rows.column(facet.column))
-            if self.labels.add(labels := rows.column("labels")):
-                ids, names = flattened(labels)[0], flattened(rows.column("names"))[0]
-                if len(ids) == len(names):
-                    self._names |= zip(ids, names, strict=True)
-            mentions = np.ones(len(labels), bool)
-            if "note" in rows.names:
-                silences = map(Silence.of_note, rows.column("note"))
-                mentions[:] = [silence is not Silence.UNMENTIONED for silence in silences]
-            self._mentions.append(mentions)
-            yield rows
-        if not present:
-            raise TextmineError(f"{place or 'The input'}: there is no prediction in it.")
-        for facet in self.facets:
-            if facet.column not in found:
-                raise facet.missing(place, present)
-
-    def _choose_text(self, place: str, rows: Rows) -> None:
-        """Unless it is named, the text is the column of that name or else the longest."""
-        for name in self.text:
-            if not rows.has(name):
-                raise TextmineError(
-                    f"{place}: no column is named {name!r}. {choices(name, rows.names)} "
-                    "Name the column of text with --text."
-                )
-        sizes = {
-            name: sum(len(cell) for cell in rows.column(name) if isinstance(cell, str))
-            for name in rows.names
-            if name not in ("id", "labels", "names", "scores", "note", "explanation")
+        facets = [*self.subjects, *self.facets]
+        tally = self.tally(facets)
+        groups, labels, counts = self.figures(tally)
+        own: dict[str, Any] = {
+            "label": np.array(self.labels.ids, object)[labels],
+            "name": np.array(self.labels.names, object)[labels],
         }
-        self.text = self.text or rows.keys("text")[:1] or sorted(sizes, key=sizes.__getitem__)[-1:]
+        if self.labels.is_tree:
+            parents = ["; ".join(self.labels.ids[k] for k in each) for each in self.labels.parents]
+            own["parent"] = np.array(parents, object)[labels]
+        own |= {"documents": counts, "share": (counts / tally.sizes[groups]).round(_DIGITS)}
+        if tally.estimates:
+            found = tally.estimates.share, *tally.estimates.interval
+            for name, table in zip(("estimate", "low", "high"), found, strict=True):
+                own[name] = table[groups, labels].round(_DIGITS)
+        titles = {facet.title for facet in facets}
+        columns = {}
+        for facet, places in zip(facets, tally.values.T, strict=True):
+            name = free_name(facet.title, titles) if facet.title.lower() in own else facet.title
+            columns[name] = np.array(facet.values, object)[places[groups]]
+        columns |= own
+        for start in range(0, len(groups), _ROWS_AT_ONCE):
+            part = (column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values())
+            yield [dict(zip(columns, row, strict=True)) for row in zip(*part, strict=True)]
 
-    def _place(self, facet: Facet, day: str) -> str:
-        for place, rows in self.read():
-            if day in (found := days(rows.column(facet.column))):
-                return f"{place}, line {rows.lines[found.index(day)]}"
-        return facet.column
+
+def _first_values(facet: Facet) -> Array:
+    return facet.matrix.indices[facet.matrix.indptr[:-1]]
+
+
+def _too_many() -> Refusal:
+    return Refusal("The columns have too many combinations. Group by fewer.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _BEYOND_CHANCE, _LEAST_FACTOR = 3, 1.3
 
 
 class _Trend(NamedTuple):
-    chart: Any
+    chart: charts.Chart
     change: str
     earlier: float
     later: float
@@ -91,7 +91,9 @@ def _trends(discovery: Discovery, periods: Facet) -> dict[str, _Trend]:
         is_real = abs(later - earlier) > _BEYOND_CHANCE * error
         is_large = max(earlier, later) > _LEAST_FACTOR * min(earlier, later)
         change = ("rising" if later > earlier else "falling") if is_real and is_large else ""
-        dots = [charts.Dot(share) for share in (counts / totals).tolist()]
-        chart = charts.trend(periods.values, [dots], shares=True, top=1)
+        shares = zip(periods.values, (counts / totals).tolist(), strict=True)
+        values = [charts.Value(share, f"{period}: {share:.0%}") for period, share in shares]
+        title = f"Share of each {periods.period}'s documents"
+        chart = charts.bars(title, periods.values, values, shares=True)
         trends[topic.name] = _Trend(chart, change, earlier, later)
     return trends

@@ -158,7 +158,7 @@ async def _suggestions(
                 for label, name, score in zip(p["labels"], p["names"], p["scores"], strict=True)
                 if score >= choice.threshold and score > 0
             ][: choice.limit]
-            for p in pipeline.predict(texts, max(choice.limit, 1))
+            for p in pipeline.predict(texts, max(choice.limit, 1), each_subject=False)
         ]
 
     return answer() if is_quick(texts) else await run_in_threadpool(answer)

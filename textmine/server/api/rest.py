@@ -50,6 +50,7 @@ class PredictRequest(Strict):
 class ExplainRequest(Strict):
     text: Document = Field(description="A text, or an object with the model's columns.")
     label: str | None = Field(None, description="Explain this label, not the best one.")
+    subject: str | None = Field(None, description="Of several, this one and not the first.")
 
 
 class Reply(BaseModel):
@@ -140,7 +141,9 @@ def create_api(current: Callable[[], Pipeline], problem: Callable[[], str] = str
     def explain(request: ExplainRequest) -> Json:
         """A text's prediction, and the words for and against a label."""
         pipeline = current()
-        return _reply(pipeline, pipeline.explain(request.text, request.label))
+        return _reply(
+            pipeline, pipeline.explain(request.text, request.label, subject=request.subject)
+        )
 
     return app
 

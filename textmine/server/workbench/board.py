@@ -122,6 +122,11 @@ class Board:
         return (row_sizes(self.by_model != self.before) > 0) & self.collection.shown & ~self.judged
 
     @cached_property
+    def shown(self) -> dict[str, list[str]]:
+        """By digest, for each document that was picked at random: the model's answer then."""
+        return {e.digest: e.shown for e in self.edits.label_edits if e.shown is not None}
+
+    @cached_property
     def checks(self) -> dict[str, bool]:
         """For each document that was picked at random: whether all its labels had been right."""
 

@@ -13,14 +13,17 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.catalogue import Refusal
 from ...base.parallel import map_ordered
+from ...corpus.dates import DateError
 from ...corpus.documents import batched
 from ...corpus.roles import Profile
 from ...corpus.rows import Rows, cell_text, column_key
 from ...features.matches import matched_words
 from ...keywords.matcher import Matcher, Matches
 from ...keywords.syntax import parse
-from ...pipeline.prediction import Prediction
+from ...pipeline.prediction import COLUMNS
 from ...recipe.schema import Recipe
+from ...reports.summary.facets import Facet
+from ...reports.summary.stories import signatures, stories
 from ...taxonomy.taxonomy import Keyword, Syntax
 from ...text.tokens import Tokens
 from ...training.counted import CountedCorpus
@@ -68,13 +71,14 @@ class Collection:
             self.rows_of[self.digests[row]].append(row)
         self._cells = Rows([], [document.columns for document in self.documents])
         data = recipe.data
-        ours = [*data.text, *data.flags, data.labels, "text", *Prediction.__annotations__]
+        ours = [*data.text, *data.flags, data.labels, "text", *COLUMNS]
         taken = set(map(column_key, ours))
         self.columns = [name for name in self._cells.names if column_key(name) not in taken]
         """The user's own."""
         first = Rows([], self._cells.rows[:_PROFILED])
         self.dates = [n for n in self.columns if Profile([*map(cell_text, first.column(n))]).dated]
         self.search = lru_cache(_REMEMBERED_SEARCHES)(self._search)
+        self.facet = lru_cache(_REMEMBERED_SEARCHES)(self._facet)
         self._values = lru_cache(_REMEMBERED_SEARCHES)(self._distinct_values)
 
     def __len__(self) -> int:
@@ -116,18 +120,39 @@ class Collection:
 
         return [summed(text, p) for (text, _), p in zip(keywords, matcher.patterns, strict=True)]
 
+    @cached_property
+    def stories(self) -> Array:
+        texts = batched((document.text for document in self.documents), len)
+        return stories(np.vstack(list(map_ordered(signatures, texts))))
+
+    def _facet(self, title: str, date_format: str) -> Facet:
+        facet = Facet(title)
+        facet.add(self._cells.column(facet.column))
+        try:
+            facet.close(date_format or None)
+        except DateError as error:
+            raise Refusal(
+                "“{text}” is no date, or could be two. Choose another column, or a format.",
+                text=error.text[:60],
+            ) from None
+        return facet
+
     def _repeats(self) -> Iterator[int]:
-        """The rows whose text an earlier file has too, with the same id or the same cells."""
+        """The rows whose text another file has too, with the same id or the same cells.
+
+        The row that stays is a labelled one, or else the earliest.
+        """
         sizes = [size for own in self.corpus.accounts.values() for size in own.rows.values()]
         files = np.repeat(np.arange(len(sizes)), sizes).tolist()
         copies = Counter(self.digests)
         first_file: dict[tuple[str, str], int] = {}
-        for row in np.flatnonzero(self.shown).tolist():
+        rows = np.flatnonzero(self.shown).tolist()
+        for row in sorted(rows, key=lambda row: not self.documents[row].labels):
             if copies[text := self.digests[row]] > 1:
                 document, file = self.documents[row], files[row]
                 marks = document.id, repr(sorted(document.columns.items()))
                 firsts = [first_file.setdefault((text, mark), file) for mark in marks]
-                if min(firsts) < file:
+                if set(firsts) != {file}:
                     yield row
 
     def _search(self, query: str, syntax: Syntax = "keyword") -> Array:

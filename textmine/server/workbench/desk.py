@@ -6,17 +6,18 @@ import secrets
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.catalogue import Catalogue, Refusal, worded
 from ...base.errors import TextmineError
+from ...evaluation.intervals import wilson
 from ...recipe.edits import AddConcept, Edit, Line, Several
 from ...recipe.written import Written
 from ..watching import warmed
-from . import actions, documents, results
+from . import actions, documents, results, summary
 from .board import Board
 from .concepts import ConceptSearch
 from .intake import Intake
@@ -38,15 +39,13 @@ from .shapes import (
 )
 
 _HISTORY_PAGE = 50
-_Z = 1.96
-"""For an interval of 95%."""
 
 
 class Desk:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.intake, self.reviewer = Intake(self.folder), Reviewer()
-        self.opening = Lock()
+        self.opening, self.closing = Lock(), Event()
         self._bench: Workbench | None = None
         self._start = secrets.token_hex(4)
         self._search: ConceptSearch | None = None
@@ -92,8 +91,8 @@ class Desk:
             unanswered=int(board.unanswered.sum()),
             mine=int(board.mine.sum()),
             moved=int(board.moved.sum()),
-            checked=_wilson(sum(board.checks.values()), len(board.checks)),
-            tested=_wilson(*trained.tested),
+            checked=_accuracy(sum(board.checks.values()), len(board.checks)),
+            tested=_accuracy(*trained.tested),
         )
         return Status(version=version, project=project, recipes=[])
 
@@ -118,7 +117,9 @@ class Desk:
             topics = self._topics[1] or self.topics()
             own = [row for topic, rows in topics if topic["name"] == wanted.topic for row in rows]
             passes &= np.isin(np.arange(len(passes)), own)
-        return passes & results.behind(board, wanted.figure) if wanted.figure else passes
+        if wanted.figure:
+            passes &= summary.behind(self.bench.trained, board, wanted.figure)
+        return passes
 
     def act(self, key: str, action: Action, words: Catalogue) -> Saved:
         """Returns once it is on disk. An action with a key that was seen is not done again."""
@@ -170,10 +171,8 @@ def _is_recipe(path: Path) -> bool:
     return False
 
 
-def _wilson(right: int, count: int) -> Accuracy | None:
+def _accuracy(right: int, count: int) -> Accuracy | None:
     if not count:
         return None
-    centre = (right + _Z**2 / 2) / (count + _Z**2)
-    margin = _Z * (right * (count - right) / count + _Z**2 / 4) ** 0.5 / (count + _Z**2)
-    low, high = max(centre - margin, 0), min(centre + margin, 1)
+    low, high = wilson(right / count, count)
     return Accuracy(share=right / count, low=low, high=high, documents=count)

@@ -13,8 +13,10 @@ from ...base.errors import excerpt
 from ...corpus.labels import NONE
 from ...corpus.rows import cell_text
 from ...keywords.matcher import Matcher
+from ...keywords.syntax import split_keywords
 from ...pipeline.explanation import highlighted
 from ...pipeline.pipeline import Pipeline
+from ...taxonomy.taxonomy import Syntax
 from .board import Board
 from .concepts import syntax_of
 from .shapes import Card, Exclusion, Explanation, Filter, Listing, Named, Page, Piece, Scored
@@ -32,7 +34,7 @@ def passing(board: Board, wanted: Filter) -> Array:
     collection = board.collection
     passes = collection.shown.copy()
     if query := wanted.query.strip():
-        passes &= collection.search(query, syntax_of(board, query))
+        passes &= np.any([collection.search(*each) for each in _searched(board, query)], axis=0)
     if wanted.concept == NONE:
         passes &= board.unanswered
     elif wanted.concept:
@@ -55,6 +57,13 @@ def passing(board: Board, wanted: Filter) -> Array:
     return passes
 
 
+def _searched(board: Board, query: str) -> list[tuple[str, Syntax]]:
+    """Commas part alternatives, as in the box for keywords, unless it is a concept's very name."""
+    syntax = syntax_of(board, query)
+    texts = split_keywords(query) if syntax == "keyword" else []
+    return [(text, syntax) for text in texts or [query]]
+
+
 def page(board: Board, passes: Array, listing: Listing) -> Page:
     rows, wanted = np.flatnonzero(passes), listing.filter
     if listing.order != "file":
@@ -64,7 +73,7 @@ def page(board: Board, passes: Array, listing: Listing) -> Page:
     concept = board.places.get(wanted.concept)
     keywords = [(k.text, k.syntax) for k in board.taxonomy.keywords if k.concept == concept]
     if query := wanted.query.strip():
-        keywords = [(query, syntax_of(board, query))]
+        keywords = _searched(board, query)
     matcher = board.collection.matcher(keywords) if keywords else None
     shown = rows[listing.page * PAGE :][:PAGE].tolist()
     return Page(
@@ -117,7 +126,7 @@ def explained(
     With a focus, they are of its passages.
     """
     cells = {name: cells.get(name, "") for name in pipeline.featurizers_.columns}
-    (whole,) = pipeline.predict([pipeline.document(text, cells)])
+    (whole,) = pipeline.predict([pipeline.document(text, cells)], each_subject=False)
     label = label if label in pipeline.labels_ else next(iter(whole["labels"]), "")
     read = text if pipeline.passages else text[:length]
     reasons = pipeline.explain(pipeline.document(read, cells), label or None)

@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from ...base.catalogue import Catalogue, Refusal, worded
-from ...base.errors import TextmineError, excerpt
+from ...base.errors import TextmineError, excerpt, some
 from ...corpus.account import Account
 from ...corpus.corpus import Corpus
 from ...corpus.documents import Columns
 from ...corpus.fields import NoLabels
 from ...corpus.overview import examples
+from ...corpus.rows import column_key
 from ...corpus.sources import find_sources
 from ...discovery.archive import discover
 from ...recipe.drafting import Draft, Wishes, draft
@@ -81,6 +82,7 @@ class Intake:
             problem="",
             documents=0,
             known=0,
+            lacking=[],
             left_out=[],
             columns=[],
             text=choices.text or [],
@@ -95,6 +97,7 @@ class Intake:
         )
         try:
             if files and trained:
+                look["lacking"] = _lacking(_columns(files, Choices()), trained)
                 _look_as_export(look, self._export(trained), trained, words)
             elif files:
                 look["columns"] = _columns(files, choices)
@@ -224,6 +227,20 @@ def _columns(files: list[Path], choices: Choices) -> list[str]:
         reads = [read for read in islice(corpus.rows(), _SURVEYED_READS) if not read.whole_files]
         return list({name: None for read in reads for name in read.rows.names})
     return []
+
+
+def _lacking(columns: list[str], trained: Trained) -> list[str]:
+    """Of a project's columns. A table without its text is refused."""
+    data, present = trained.project.recipe.data, set(map(column_key, columns))
+    expected = [*data.text, *trained.documents.columns, *([data.labels] if data.train else [])]
+    lacking = [name for name in expected if columns and column_key(name) not in present]
+    if text := [name for name in data.text if name in lacking and "." not in name]:
+        raise Refusal(
+            "The project's text is in {text}, and this file has {columns}. Rename the column.",
+            text=some(text),
+            columns=some(columns),
+        )
+    return lacking
 
 
 def _look_as_new(look: Look, found: Draft, words: Catalogue) -> None:

@@ -22,7 +22,7 @@ from ...reports.templates import STYLE
 from ..api.annif import create_annif
 from ..api.rest import Json, create_api
 from ..guard import Guard
-from . import concepts, documents, results, shapes
+from . import concepts, documents, results, shapes, summary
 from .desk import Desk
 from .intake import Concepts, Role
 from .review import SHOWN_CHARACTERS, Kind
@@ -87,7 +87,7 @@ def _session(router: APIRouter, desk: Desk) -> None:
     async def status(since: Text, words: Words) -> Json:
         """Answers once the version is another than `since`, or after a while."""
         end = time.monotonic() + _WAIT_SECONDS
-        while desk.version == since and time.monotonic() < end:
+        while desk.version == since and time.monotonic() < end and not desk.closing.is_set():
             await asyncio.sleep(_GLANCE_SECONDS)
         return Json(await run_in_threadpool(desk.status, words))
 
@@ -196,20 +196,20 @@ def _results(router: APIRouter, desk: Desk) -> None:
         return _attachment(name, lambda path: results.write(name, trained, board, path))
 
     @router.get("/summary.{extension}")
-    def summary(
+    def summarize(
         extension: Literal["html", "xlsx"],
         words: Words,
         by: Annotated[list[str], Query(max_length=5)] = [],  # noqa: B006
         date_format: str = "",
         once: bool = False,
     ) -> Response:
-        _, board = desk.bench.view()
+        trained, board = desk.bench.view()
         grouping = shapes.Grouping(by=by, date_format=date_format, once=once)
         if extension == "xlsx":
-            sheet = results.summary(board, grouping)[0].sheet()
+            sheet = summary.summary(trained, board, grouping).sheet()
             return _attachment("summary.xlsx", lambda path: write_rows(sheet, path))
         try:
-            page, kind = results.summary_page(board, grouping, words), "text/html"
+            page, kind = summary.page(trained, board, grouping, words), "text/html"
         except TextmineError as error:
             page, kind = worded(error, words), "text/plain"
         return Response(page.encode(errors="replace"), 200, _FRAMED, kind)

@@ -52,6 +52,20 @@ class Trained:
         return dict(zip(taught, suggested, strict=False))
 
     @cached_property
+    def held_out(self) -> dict[int, list[str]]:
+        """By row: the labels given by a fit that had not learned that document's."""
+        pipeline, training = self.pipeline, self.trainer.training
+        if not pipeline.decision_.calibration_:
+            return {}
+        rows, scores = training.folds.rows, pipeline.pair_.held_out_scores(training)
+        ranking = pipeline.decision_.rank(scores, pipeline.pair_, training.as_new(rows))
+        given = (
+            labels[chosen] for labels, chosen in zip(ranking.labels, ranking.chosen, strict=True)
+        )
+        ids = ([pipeline.labels_[k] for k in own] for own in given)
+        return dict(zip(self.trainer.rows[rows].tolist(), ids, strict=True))
+
+    @cached_property
     def tested(self) -> tuple[int, int]:
         """The documents of `data.test` whose labels are all right, and all of them."""
         if not len(rows := self.trainer.dataset.labels.test):

@@ -200,6 +200,8 @@ class Look(TypedDict):
     documents: int
     known: int
     """How many of them the open project has already."""
+    lacking: list[str]
+    """The open project's columns that they do not have."""
     left_out: list[Counted]
     columns: list[str]
     text: list[str]

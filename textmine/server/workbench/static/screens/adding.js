@@ -28,6 +28,12 @@ export function addingScreen() {
       files.length > 0 &&
       (mistake(look.problem) ?? [
         account(look),
+        look.lacking.length > 0 &&
+          mistake(
+            _("The files lack {columns}. If a column was renamed, give it its old name first.", {
+              columns: look.lacking.join(", "),
+            }),
+          ),
         button(_("Add them to the project"), () => work("adding", add), options),
       ]),
   );

@@ -7,7 +7,7 @@ import { _, languageName } from "../core/words.js";
 import { button, field, mistake, select, tick, waiting } from "../parts/controls.js";
 import { account, dropZone, useLook } from "../parts/dropping.js";
 
-const ENCODINGS = ["utf-8", "utf-16", "cp1252", "gb18030", "big5"];
+const ENCODINGS = ["utf-8", "utf-16", "Windows-1252", "gb18030", "big5"];
 
 /** @param {string[]} recipes Those that the folder has. */
 export function startScreen(recipes) {
@@ -134,6 +134,9 @@ function conceptSource(look) {
       option("reputation", _("Ready-made: a company's reputation")),
       option("sheet", _("My own keyword sheet or thesaurus")),
     ),
+    concepts !== "labels" &&
+      look.labels.length > 0 &&
+      h("p.quiet", {}, _("The documents' labels are concepts too, unless you unset their column.")),
     concepts === "sheet" && [
       h(
         "p.quiet",

@@ -57,6 +57,7 @@ def test_intervals_hold_the_truth_and_beat_the_sample_alone():
             found = estimated(truth, answers, own, np.arange(200))
             true = np.array([ONE_HOT[truth[own == g]].mean(axis=0) for g in np.unique(own)])
             low, high = found.interval
+            assert found.share.sum(axis=1) == pytest.approx(1)
             held[grouped].append(((low <= true) & (true <= high)).mean())
             if not grouped:
                 errors.append(abs(found.share - true).mean())
@@ -132,6 +133,13 @@ def test_from_a_random_sheet_to_intervals(truth):
 def test_a_sample_that_does_not_fit_is_refused(truth, change, message):
     with pytest.raises(TextmineError, match=message):
         corrected(truth, change)
+
+
+def test_half_of_a_sorted_sheet_is_no_random_sample(truth):
+    rows = sorted(table(Path("sample.csv").read_text("utf-8")), key=lambda row: row["suggested"])
+    write_csv("sorted.csv", [rows[0].keys(), *(row.values() for row in rows[:50])])
+    with pytest.raises(TextmineError, match="no random sample"):
+        corrected(truth, sample="sorted.csv")
 
 
 def test_a_sheet_of_doubtful_documents_is_refused(truth):

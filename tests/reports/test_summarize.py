@@ -145,7 +145,8 @@ def test_overlapping_exports_count_once(folder, has_ids):
             yield {"id": f"d{n}" if has_ids else str(place), "labels": ["a"], **own}
 
     write_jsonl("a.jsonl", export(range(20)))
-    write_jsonl("b.jsonl", export(range(10, 30)))
+    later = export(range(10, 30))
+    write_jsonl("b.jsonl", (row | {"date": row["date"].replace("-", "/")} for row in later))
     rows = sheet("a.jsonl", "b.jsonl", "--by", "date:month")
     assert [row["documents"] for row in rows] == ["10", "10", "10"]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from .numbers import MISSING
@@ -133,6 +133,7 @@ PERIODS: dict[str, Callable[[date], str]] = {
 }
 
 
+@lru_cache(1 << 12)
 def _day(text: str) -> str:
     if text.isascii() and text.isdecimal() and len(text) in (10, 13):  # Since 1970, in s or ms.
         return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()

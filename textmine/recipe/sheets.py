@@ -18,7 +18,7 @@ from .registry import Registry
 SUGGESTED = "suggested"
 """The column of a sheet from `suggest`, right after the one to be filled in."""
 DRAWN, AT_RANDOM = "drawn", "at random"
-"""The column, and its cells, by which such a sheet says that it is a random sample."""
+"""A random sample has that column. Each cell is those words, and its place in the draw."""
 
 
 def read_rows(

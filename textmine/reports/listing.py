@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import excerpt
 from ..corpus.documents import Batch, batched
-from ..corpus.rows import Rows, cell_text
+from ..corpus.rows import spellings
 from ..keywords.focus import sentences
 
 if TYPE_CHECKING:
@@ -31,9 +31,14 @@ class Source(NamedTuple):
 
     @property
     def url(self) -> str:
-        """Only one that a browser would fetch, and never a script."""
-        address = cell_text(Rows([], [dict(self.cells)]).column("url")[0]).strip()
-        return address if _WEB_ADDRESS.fullmatch(address) else ""
+        return web_address(self.cells)
+
+
+def web_address(cells: Mapping[str, Any]) -> str:
+    """That of the column `url`, or else of any. Only one that a browser fetches, never a script."""
+    names = spellings("url", cells) or cells
+    addresses = (cell.strip() for name in names if isinstance(cell := cells[name], str))
+    return next(filter(_WEB_ADDRESS.fullmatch, addresses), "")
 
 
 class Listed(NamedTuple):

@@ -68,11 +68,11 @@ def random_sheet(pipeline: Pipeline, corpus: Corpus, count: int) -> list[Row]:
     documents, subjects = map(list, zip(*sample, strict=True))
     guesses = subject_predictions(pipeline, Batch.of(documents), subjects)
     rows = []
-    for document, guess in zip(documents, guesses, strict=True):
+    for number, (document, guess) in enumerate(zip(documents, guesses, strict=True), 1):
         data = pipeline.recipe_["data"]
         about = {SUBJECT: guess["subject"]} if pipeline.subjects else {}
         row = {data["id"]: document.id} | about | sheet_row(document, guess["names"], data, corpus)
-        rows.append(row | about | {DRAWN: AT_RANDOM})
+        rows.append(row | about | {DRAWN: f"{AT_RANDOM} {number}"})
     return rows
 
 

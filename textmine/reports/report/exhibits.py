@@ -110,7 +110,9 @@ class Exhibits:
         """Those behind some cells, and the most confident errors with their highlights."""
         behind = [np.array(self._cells[cell]) for cell in cells]
         most = listing.fair_share(np.array(list(map(len, behind))), _LISTED)
-        shown = [(row, k) for k, rows in enumerate(behind) for row in listing.spread(rows, most)]
+        shown = [
+            (row, k) for k, rows in enumerate(behind) for row in listing.spread(rows, most).tolist()
+        ]
         read = self._read({*(row for row, _ in shown), *(m.row for m in self._mistakes)})
         sources = [
             listing.Source(read[row].id, read[row].text, read[row].columns) for row, _ in shown

@@ -54,11 +54,11 @@ class Documents:
             rows = rows[_has(facet.matrix[rows], value)]
         if finding.label is None:
             return listing.spread(rows, _QUOTED).tolist()
-        rows = rows[_has(summary.matrix[rows], finding.label)]
         confirmed = rows[:0]
         if checks := summary.checks:
             confirmed = np.intersect1d(rows, checks.rows[_has(checks.truth, finding.label)])
             rows = np.setdiff1d(rows, checks.rows)
+        rows = rows[_has(summary.matrix[rows], finding.label)]
         surest = rows[np.argsort(-summary.confidence[rows], kind="stable")]
         return np.append(confirmed, surest)[:_QUOTED].tolist()
 

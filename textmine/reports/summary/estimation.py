@@ -54,8 +54,13 @@ class Estimates(NamedTuple):
 
 
 class Estimator:
-    def __init__(self, answers: Sparse, rows: Array, checks: Checks) -> None:
-        """`answers` has documents by labels, of which `rows` count."""
+    def __init__(
+        self, answers: Sparse, rows: Array, checks: Checks, tops: Array | None = None
+    ) -> None:
+        """`answers` has documents by labels, of which `rows` count. `tops` have no parent."""
+        tops = np.arange(answers.shape[1]) if tops is None else tops
+        self._whole = tops if (row_sizes(checks.truth[:, tops]) == 1).all() else None
+        """The labels whose shares add up to 1, if each document has just one of them."""
         self._checks, self._size = checks, len(rows)
         is_unknown = np.zeros(answers.shape[0], bool)
         is_unknown[rows] = True
@@ -97,7 +102,10 @@ class Estimator:
         effect, doubt = self._effects(members, apart, noise, 1 - sizes / self._size)
 
         known = (members[:, self._checks.rows] @ self._checks.truth.astype(np.int32)).toarray()
-        share = (known + left * np.clip(mean + effect, 0, 1)) / sizes
+        expected = np.clip(mean + effect, 0, 1)
+        if self._whole is not None:
+            expected /= np.maximum(expected[:, self._whole].sum(axis=1, keepdims=True), 1e-9)
+        share = (known + left * np.minimum(expected, 1)) / sizes
         return Estimates(share, (left / sizes) ** 2 * (uncertainty + chance + doubt))
 
     @property

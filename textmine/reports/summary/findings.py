@@ -76,7 +76,7 @@ class Findings:
             text = gettext("In {period}, {label} fell from {before} to {after}.", **values)
         if abs(after.change) > 1:
             return gettext("{change} That is beyond the noise.", change=text)
-        return gettext("{change} That is the strongest change, and within the noise.", change=text)
+        return gettext("No change is beyond the noise. The strongest: {change}", change=text)
 
     def _moved(self, series: Series, label: int, earlier: Column, later: Column) -> Finding:
         before, after = earlier.figures.get(label, Figure(0, 0, "")), later.figures[label]

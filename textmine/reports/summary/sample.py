@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
@@ -22,6 +23,7 @@ _COMPARED_CHARACTERS = 2000
 _MOST_SKIPPED = 0.1
 """With more rows left empty among the filled ones, an empty one may mean that the answer is right.
 """
+_NUMBERED = "With no column of ids, run `predict` on the very files that `suggest` had, together."
 _MISTYPED = 0.8
 """How like a known label an unknown one must be, to be taken for a slip."""
 
@@ -68,8 +70,8 @@ class Sample:
                 return label if label in known else ids[key]
             if near := get_close_matches(key, ids, 1, _MISTYPED):
                 raise TextmineError(
-                    f"{place}: no prediction has the label {label!r}. Is it {near[0]!r}? If it is "
-                    "another of the model's concepts, give --model."
+                    f"{place}: no prediction has the label {label!r}. Is it {near[0]!r}? A "
+                    "concept that was never predicted is known only with --model."
                 )
             return self._unknown.setdefault(key, label)
 
@@ -82,7 +84,7 @@ class Sample:
         if not (candidates := self._candidates.get(check.id)):
             raise TextmineError(
                 f"{check.place}: no prediction has the id {check.id!r}. Give the predictions for "
-                "the documents that the sample was drawn from."
+                f"the documents that the sample was drawn from. {_NUMBERED}"
             )
         alike = [
             (row, subject, text)
@@ -92,7 +94,8 @@ class Sample:
         if not alike:
             raise TextmineError(
                 f"{check.place}: the document {check.id!r} has another text in the predictions: "
-                f"{excerpt(candidates[0][2], 60)!r}. It is from another export, or was edited."
+                f"{excerpt(candidates[0][2], 60)!r}. It was edited, or is of another export. "
+                + _NUMBERED
             )
         alike = [each for each in alike if not each[1] or check.subject in ("", each[1])]
         if len({(subject, text) for _, subject, text in alike}) != 1:
@@ -106,26 +109,40 @@ class Sample:
         read = list(read_rows(path, Layout([SUGGESTED, "labels", "label"], ragged=True)))
         table = Rows([line for line, _ in read], [row for _, row in read])
         id_column, label_column = _columns(path, table)
-        checks = []
-        for line, row in zip(table.lines, table.rows, strict=True):
+        checks = {}
+        for turn, line, row in zip(_turns(path, table), table.lines, table.rows, strict=True):
             place, cells = f"{shown(path)}, line {line}", Rows([], [row])
             try:
                 labels = labels_in(cells.column(label_column)[0])
             except ValueError as error:
                 raise TextmineError(f"{place}: {error}") from None
             own_id, subject = (cell_text(cells.column(n)[0]).strip() for n in (id_column, SUBJECT))
-            checks.append(Check(place, own_id, subject, labels, _cells(row, table)))
-        filled = [k for k, check in enumerate(checks) if check.labels]
-        if not filled:
+            if labels:
+                checks[turn, line] = Check(place, own_id, subject, labels, _cells(row, table))
+        if not checks:
             raise TextmineError(f"{shown(path)}: fill in the column {label_column!r} first.")
-        if len(filled) < (1 - _MOST_SKIPPED) * (filled[-1] + 1):
-            skipped = next(check for check in checks if not check.labels)
+        first, last = min(checks)[0], max(checks)[0]
+        if len(checks) < (1 - _MOST_SKIPPED) * (last - first + 1):
             raise TextmineError(
-                f"{skipped.place}: many rows are empty among the filled ones, so those are no "
-                "random sample. Write the label where the suggestion is right too, or (none)."
+                f"{shown(path)}: many rows were passed over, so the rest are no random sample. "
+                "Go in the order in which they were drawn. Write the label where the suggestion "
+                "is right too, or (none)."
             )
-        self._unfilled += len(checks) - len(filled)
-        self.checks += [checks[k] for k in filled]
+        self._unfilled += len(table.rows) - len(checks)
+        self.checks += checks.values()
+
+
+def _turns(path: Path, table: Rows) -> Sequence[int]:
+    """Each row's place in the draw, since the sheet may have been sorted."""
+    if not table.has(SUGGESTED):
+        return range(len(table.rows))
+    marks = [re.fullmatch(rf"{AT_RANDOM} (\d{{1,9}})", cell_text(c)) for c in table.column(DRAWN)]
+    if not all(marks):
+        raise TextmineError(
+            f"{shown(path)}: these documents were chosen for being doubtful, so they would give "
+            "false intervals. Draw a sample with `textmine suggest --random`."
+        )
+    return [int(mark[1]) for mark in marks if mark]
 
 
 def _columns(path: Path, table: Rows) -> tuple[str, str]:
@@ -136,11 +153,6 @@ def _columns(path: Path, table: Rows) -> tuple[str, str]:
         if not (labels and table.has("id")):
             raise TextmineError(f"{shown(path)}: a sample needs the columns id, text and labels.")
         return "id", labels
-    if any(label_key(cell_text(cell)) != AT_RANDOM for cell in table.column(DRAWN)):
-        raise TextmineError(
-            f"{shown(path)}: these documents were chosen for being doubtful, so they would give "
-            "false intervals. Draw a sample with `textmine suggest --random`."
-        )
     before_suggestion = names[names.index(table.keys(SUGGESTED)[0]) - 1]
     return "id" if table.has("id") else names[0], "labels" if table.has(
         "labels"

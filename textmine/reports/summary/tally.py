@@ -75,7 +75,8 @@ class Summary:
 
     @cached_property
     def estimator(self) -> Estimator | None:
-        return Estimator(self.matrix, self.rows, self.checks) if self.checks else None
+        tops = np.flatnonzero([not parents for parents in self.labels.parents])
+        return Estimator(self.matrix, self.rows, self.checks, tops) if self.checks else None
 
     @property
     def notes(self) -> list[Note]:

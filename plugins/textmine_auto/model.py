@@ -26,11 +26,14 @@ from .panel import Opinions
 from .shortfalls import Shortfalls, knows_more
 from .stack import Stack
 
-_RICH_SVM = {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25}
+_RICH_SVM = {"name": "svm", "characters": True, "pairs": True, "emphasis": 0.25, "lean": True}
 _MEMBERS = ["seeded", _RICH_SVM, "svm", "dcm", _RICH_SVM | {"encoder": True}, "meaning"]
 """Some go without the encoder, so that the blend can leave it out where it misleads."""
 _LEAST_ARCHIVE = 150
 """With 60 documents the descriptions alone did better on five corpora, and with 200 worse."""
+_PLENTY = 5000
+"""With so many labelled documents, the blend of all was at most 0.2 points ahead of its leader
+alone on the held-out documents of seven corpora, and took several times as long."""
 
 
 class Auto(Model):
@@ -81,7 +84,7 @@ class Auto(Model):
     def fit(self, training: Training) -> None:
         self._report, self.first_may_abstain_ = [], False
         self.tells_none_, self.shortfalls_ = bool(training.none.any()), None
-        members, scores = self._candidates(training)
+        members, scores, fits = self._candidates(training)
         rows = training.folds.rows
         if not len(rows):
             self.members_, self.combiner_ = [_fitted(members[0], training)], None
@@ -94,14 +97,14 @@ class Auto(Model):
         gold = taught.labels[rows].toarray() > 0
         columns = [self._columns(m, each, width) for m, each in zip(members, scores, strict=True)]
         opinions = Opinions.of(members, columns, training.features[rows])
-        first, informed = None, knows_more(members[0], training)
+        informed = knows_more(members[0], training)
         if training.multilabel:  # This one learns what a label without examples is worth.
             self.combiner_ = Stack()
             weights, combined = self.combiner_.fit(opinions, taught, rows)
         else:
             if informed:
-                first = _fitted(members[0], training)
-                self.shortfalls_ = Shortfalls.found(first, scores[0], training)
+                fits[0] = fits.get(0) or _fitted(members[0], training)
+                self.shortfalls_ = Shortfalls.found(fits[0], scores[0], training)
             leader = 0 if informed else _leader(members)
             self.combiner_ = Blend()
             weights, combined = self.combiner_.fit(
@@ -111,8 +114,7 @@ class Auto(Model):
         if self.shortfalls_:
             self._held_out = self.shortfalls_.apply(combined, members[0], scores[0])
         self.members_ = [
-            first if first and i == 0 else _fitted(members[i], training)
-            for i in np.flatnonzero(weights)
+            fits.get(i) or _fitted(members[i], training) for i in np.flatnonzero(weights)
         ]
         for member, own, weight in zip(members, columns, weights / weights.sum(), strict=True):
             share = f"{weight:.0%}" if weight else "left out"
@@ -166,11 +168,16 @@ class Auto(Model):
             )
         return tables
 
-    def _candidates(self, training: Training) -> tuple[list[Pair], list[Array]]:
-        """The members that can learn from this training, and their held-out scores."""
-        members, scores = [], []
+    def _candidates(self, training: Training) -> tuple[list[Pair], list[Array], dict[int, Pair]]:
+        """The members that can learn from this training, their held-out scores, and any fits."""
+        members: list[Pair] = []
+        scores, fits = [], {}
+        suited = _suited(self.members, training)
+        sure = None if "members" in self.given else _sure_leader(suited, training)
+        if sure:
+            suited = [suited[0], sure] if knows_more(suited[0], training) else [sure]
         uneven = len(np.unique(training.weights[~training.unlabelled])) > 1
-        for member in _suited(self.members, training):
+        for member in suited:
             needs = member.model.needs
             if "ontology" in needs and not training.taxonomy:
                 continue
@@ -179,7 +186,10 @@ class Auto(Model):
             try:
                 if not member.model.weighted and uneven:
                     raise TextmineError("it cannot use weights")
-                if len(training.folds.rows):
+                if member is sure:
+                    fits[len(members)], own = member.fitted_and_tested(training)
+                    scores.append(own)
+                elif len(training.folds.rows):
                     scores.append(member.held_out_scores(_seen_by(member, training)))
                 members.append(member)
             except TextmineError as error:
@@ -187,7 +197,7 @@ class Auto(Model):
         if not members:
             reasons = " ".join(row[2] for row in self._report)
             raise TextmineError(f"No member of auto can learn from this data. {reasons}")
-        return members, scores
+        return members, scores, fits
 
 
 def _suited(members: list[Pair], training: Training) -> list[Pair]:
@@ -200,6 +210,15 @@ def _suited(members: list[Pair], training: Training) -> list[Pair]:
         return members
     members = [member for member in members if "unlabelled" not in member.model.needs]
     return sorted(members, key=lambda member: "labels" in member.model.needs)
+
+
+def _sure_leader(members: list[Pair], training: Training) -> Pair | None:
+    """Of the default members, the one that leaves the others that need labels nothing to add."""
+    if training.labelled.sum() < _PLENTY or training.multilabel or not len(training.folds.rows):
+        return None
+    if "encoder" in training.features.added or "labels" in members[0].model.needs:
+        return None
+    return members[_leader(members)]
 
 
 def _leader(members: list[Pair]) -> int:
@@ -219,7 +238,7 @@ def _seen_by(member: Pair, training: Training) -> Training:
     if "encoder" not in added or not {"encoder", "any encoder"}.isdisjoint(member.model.needs):
         return training
     del added["encoder"]
-    return replace(training, features=replace(training.features, added=added))
+    return replace(training, features=training.features.changed(added=added))
 
 
 def _right(scores: Array, gold: Array) -> float | None:

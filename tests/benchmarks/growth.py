@@ -3,8 +3,9 @@
 import gzip
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from zlib import crc32
 
 from textmine.toolkit import write_rows
 
@@ -73,3 +74,15 @@ def headlines(data, folder, count=1_000_000):
             for number, row in enumerate(grown(rows, count, 20))
         ),
     )
+
+
+def many_labels(data, folder, labels=2000):
+    """clinc150's first 10,000 requests, each label cut into parts by a request's longest word."""
+    rows = documents(data / "corpora" / "clinc150.train.jsonl.gz")
+    parts = labels // len({row["labels"][0] for row in rows}) + 1
+    for row in rows:
+        part = crc32(max(row["text"].split(), key=len).encode()) % (2 * parts)
+        row["labels"] = [f"{row['labels'][0]}-{part}"]
+    common = {label for label, _ in Counter(r["labels"][0] for r in rows).most_common(labels)}
+    rows = [row for row in rows if row["labels"][0] in common]
+    return write(folder / "many.jsonl", rows[:10_000]), write(folder / "many-test.jsonl", rows[10_000:])

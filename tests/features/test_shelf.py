@@ -18,7 +18,7 @@ def test_a_shelf_reads_as_the_matrix_would(monkeypatch, rows, columns, room):
     for part in np.array_split(COUNTS, 9):
         kept.add(features(part).terms)
     expected = COUNTS[rows][:, columns]
-    found = shelf.Shelved.of(kept.close().select(np.arange(40), columns, 12))[rows]
+    found = shelf.Shelved.of({"terms": kept.close().select(np.arange(40), columns, 12)})[rows]
     labels = features(np.eye(2)[rows % 2]).terms
     (sums,) = found.summed(lambda terms, own: ((own.T @ terms).toarray(),), labels)
     assert (sums == labels.T @ expected).all()

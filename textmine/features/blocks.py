@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,6 +51,10 @@ class Features:
         blocks = {name: getattr(self, name) for name in OWN_BLOCKS}
         own = {name: block[rows] for name, block in blocks.items() if block is not None}
         return Features(**own, added={name: block[rows] for name, block in self.added.items()})
+
+    def changed(self, **fields: Any) -> Features:
+        """A copy with some other blocks."""
+        return replace(self, **fields)
 
     def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
         """See `Training.summed`."""

@@ -14,7 +14,7 @@ from .blocks import Block
 from .featurizer import Documents, Featurizer
 
 if TYPE_CHECKING:
-    from .shelf import Shelf
+    from .shelf import Selection, Shelf
 
 counting, kernels = Lazy("textmine.features.counting"), Lazy("textmine.features.kernels")
 shelf = Lazy("textmine.features.shelf")
@@ -51,8 +51,11 @@ class Characters(Featurizer):
             floor = np.partition(seen, -_MOST_COLUMNS)[-_MOST_COLUMNS]
         self.buckets_ = np.flatnonzero(documents > floor).astype(np.int32)
 
+    def selection(self, pile: Shelf, rows: Array) -> Selection:
+        return pile.select(rows, self.buckets_, BUCKETS)
+
     def piled_blocks(self, pile: Shelf, rows: Array) -> dict[str, Block]:
-        return {self.name: pile.select(rows, self.buckets_, BUCKETS).load().terms}
+        return {self.name: self.selection(pile, rows).load().terms}
 
     def blocks(self, documents: Documents) -> dict[str, Block]:
         return {self.name: self._count(documents, self._columns, len(self.buckets_))}

@@ -47,6 +47,15 @@ def product(x: Sparse, other: Array | Sparse) -> Array:
     return result
 
 
+def some_columns(counts: Sparse, places: Array, width: int) -> Sparse:
+    """With each column moved to its place, or left out if that is -1."""
+    if len(places) != counts.shape[1]:
+        raise ValueError("the counts have other columns than those fitted")
+    matrix, rows = (counts.data, counts.indices, counts.indptr), np.arange(counts.shape[0])
+    data, indices, indptr, _ = kernels.choose(matrix, rows, places)
+    return sparse(data, indices, indptr, width)
+
+
 def side_by_side(blocks: Sequence[Sparse], weights: Array) -> Sparse:
     """Like `scipy.sparse.hstack` of each CSR block times its weight, in single precision."""
     size = sum(len(block.data) for block in blocks)

@@ -81,27 +81,34 @@ class Featurizers(Component):
         blocks: dict[str, Block] = {}
         for member in self.members_.values():
             blocks |= member.blocks(documents)
-        return self._assembled(blocks, blank_texts(documents.texts) if self._added else None)
+        return Features(
+            **self._fields(blocks, blank_texts(documents.texts) if self._added else None)
+        )
 
     def piled(self, piles: Mapping[str, Any], rows: Array, blank: Array, lazily: bool) -> Features:
-        """Of some rows of a corpus. With `lazily`, terms alone may stay on their shelf."""
-        if lazily and len(self.members_) == 1 and piles["terms"].counts.large:
-            return shelf.Shelved.of(self.terms.selection(piles["terms"], rows))
+        """Of some rows of a corpus. With `lazily`, large blocks stay on their shelves."""
         blocks: dict[str, Block] = {}
+        selections = {}
         for name, member in self.members_.items():
+            if lazily and isinstance(member, Terms | Characters) and name not in self._added:
+                selections[name] = member.selection(piles[name], rows)
+                if selections[name].shelf.large:
+                    continue
+                del selections[name]
             blocks |= member.piled_blocks(piles[name], rows)
-        return self._assembled(blocks, blank[rows] if self._added else None)
+        fields = self._fields(blocks, blank[rows] if self._added else None)
+        return shelf.Shelved.of(selections, **fields) if selections else Features(**fields)
 
     @cached_property
     def _added(self) -> list[str]:
         """The blocks that go into `Features.added`."""
         return [name for name in self.members_ if name in self.listed_ or name not in OWN_BLOCKS]
 
-    def _assembled(self, blocks: dict[str, Block], blank: Array | None) -> Features:
+    def _fields(self, blocks: dict[str, Block], blank: Array | None) -> dict[str, Any]:
         if not self._added:
-            return Features(**blocks)
+            return blocks
         own = {name: block for name, block in blocks.items() if name in OWN_BLOCKS}
-        return Features(**own, added={name: blocks[name] for name in self._added}, blank=blank)
+        return own | {"added": {name: blocks[name] for name in self._added}, "blank": blank}
 
 
 def blank_texts(texts: list[str]) -> Array:

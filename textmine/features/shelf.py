@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import pickle
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from tempfile import TemporaryFile
 from threading import Lock
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,13 +17,15 @@ from scipy.sparse import csr_array
 from ..base.arrays import Array, Sparse
 from ..base.parallel import map_ordered
 from . import kernels
-from .blocks import Features, Summariser
+from .blocks import OWN_BLOCKS, Features, Summariser
 from .stack import RowStack
 
 IN_MEMORY = 1 << 23
 """The entries that a shelf keeps in memory. With more, it moves to a temporary file."""
 _PART = 1 << 19
 """The entries that are put away together."""
+_ROOM = 1.2
+"""Some rows get room for so many times their share of the entries, which is seldom too little."""
 
 Csr = tuple[Array, Array, Array]
 
@@ -114,7 +116,7 @@ class Shelf:
         """Some rows, in some of the `width` columns."""
         places = np.full(width, kernels.UNKNOWN, np.int32)
         places[columns] = np.arange(len(columns))
-        return Selection(self, rows, places, len(columns))
+        return Selection(self, rows, places, len(columns), bool((np.diff(columns) < 0).any()))
 
     def _calls(self, rows: Array, beside: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
         cuts = rows.searchsorted(self._bounds).tolist()
@@ -138,13 +140,18 @@ class Selection:
     rows: Array
     places: Array
     width: int
+    unordered: bool
+    """Whether the places are in another order than the columns."""
 
     def load(self) -> Features:
         rows, order = np.unique(self.rows, return_inverse=True)
-        stack = RowStack(room=self.shelf.entries)
+        stack = RowStack(
+            room=int(_ROOM * self.shelf.entries * len(rows) / max(len(self.shelf), 1)) + 1
+        )
         unknown = [np.empty(0, np.int32)]
-        unordered = bool((np.diff(self.places[self.places >= 0]) < 0).any())
-        for part in self.shelf.map(partial(_selected, self.places, self.width, unordered), rows):
+        for part in self.shelf.map(
+            partial(_selected, self.places, self.width, self.unordered), rows
+        ):
             stack.add(part.terms)
             unknown.append(part.unknown)
         features = Features(stack.matrix(self.width), np.concatenate(unknown))
@@ -156,49 +163,74 @@ class Selection:
         return self.shelf.sum(summarise, self.rows[order], labels[order])
 
 
-class Shelved(Features):
-    """Features that are brought into memory only if `terms` is read. Sums need none of that.
+class _OnFirstUse:
+    """Python asks it for a block only while the instance lacks that."""
 
-    One made by the constructor, as `dataclasses.replace` does, is like any other `Features`.
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, features: Shelved | None, owner: type) -> Any:
+        return self if features is None else features.load(self._name)
+
+
+class Shelved(Features):
+    """Features whose large blocks are brought into memory only when they are read.
+
+    Sums need none of that. One made by the constructor is like any other `Features`.
     """
 
-    _selection: Selection | None = None
+    _selections: Mapping[str, Selection] = {}
+
+    terms, unknown, characters, opening, pairs = (cast(Any, _OnFirstUse()) for _ in range(5))
 
     @classmethod
-    def of(cls, selection: Selection) -> Shelved:
+    def of(cls, selections: Mapping[str, Selection], **others: Any) -> Shelved:
+        """`others` are those of its fields that are in memory."""
         features = object.__new__(cls)
-        vars(features).update(_selection=selection, added={})
+        absent = dict.fromkeys(set(OWN_BLOCKS) - {"terms", "unknown", *selections})
+        vars(features).update(absent | {"added": {}} | others, _selections=selections)
         return features
 
-    def __getattr__(self, name: str) -> Any:
-        """Python asks for `terms` and `unknown` here until they are loaded."""
-        if name not in ("terms", "unknown") or self._selection is None:
-            raise AttributeError(name)
-        loaded = self._selection.load()
-        vars(self).update(terms=loaded.terms, unknown=loaded.unknown)
-        return getattr(loaded, name)
+    def load(self, name: str) -> Any:
+        """A block. The terms and their `unknown` come together."""
+        block = "terms" if name == "unknown" else name
+        loaded = self._selections[block].load()
+        vars(self)[block] = loaded.terms
+        if block == "terms":
+            vars(self)["unknown"] = loaded.unknown
+        return vars(self)[name]
 
     def __len__(self) -> int:
-        return len(self._selection.rows) if self._selection else super().__len__()
+        return next((len(own.rows) for own in self._selections.values()), 0) or super().__len__()
 
     def __getitem__(self, rows: Array | slice) -> Features:
-        if selection := self._unloaded:
-            return Shelved.of(replace(selection, rows=selection.rows[rows]))
-        return super().__getitem__(rows)
+        if not self._selections:
+            return super().__getitem__(rows)
+        waiting = {n: s for n, s in self._selections.items() if n not in vars(self)}
+        fields = {name: block for name, block in self._present.items() if block is not None}
+        own = {name: block[rows] for name, block in fields.items()}
+        added = {name: block[rows] for name, block in self.added.items()}
+        selections = {name: replace(each, rows=each.rows[rows]) for name, each in waiting.items()}
+        return Shelved.of(selections, **own, added=added)
+
+    def changed(self, **fields: Any) -> Features:
+        if not self._selections:
+            return super().changed(**fields)
+        waiting = {name: own for name, own in self._selections.items() if name not in fields}
+        return Shelved.of(waiting, **self._present | {"added": self.added} | fields)
 
     def summed(self, function: Summariser, labels: Sparse) -> tuple[Any, ...]:
-        if (selection := self._unloaded) and len(self):
-            return selection.summed(function, labels)
+        if "terms" not in vars(self) and len(self):
+            return self._selections["terms"].summed(function, labels)
         return super().summed(function, labels)
 
     def release(self) -> None:
-        if self._selection:
-            vars(self).pop("terms", None)
-            vars(self).pop("unknown", None)
+        for name in (*self._selections, *(["unknown"] if "terms" in self._selections else [])):
+            vars(self).pop(name, None)
 
     @property
-    def _unloaded(self) -> Selection | None:
-        return None if "terms" in vars(self) else self._selection
+    def _present(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in OWN_BLOCKS if name in vars(self)}
 
 
 def packed(matrices: list[Sparse]) -> Csr:

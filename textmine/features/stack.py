@@ -1,7 +1,6 @@
 """Piling up the rows of sparse matrices without holding them twice."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..base.arrays import Array, Sparse, grown
 
@@ -32,6 +31,8 @@ class RowStack:
 
     def matrix(self, width: int) -> Sparse:
         """The rows so far. Nothing can be added afterwards."""
+        from scipy.sparse import csr_array
+
         data, indices = self._data, self._indices
         for array in (data, indices):
             array.resize(self._size, refcheck=False)

@@ -17,8 +17,11 @@ class Tfidf(Component):
     idf_: Array
 
     def fit(self, counts: Sparse) -> "Tfidf":
-        documents = document_counts(counts)
-        self.idf_ = (np.log((1 + counts.shape[0]) / (1 + documents)) + 1).astype(np.float32)
+        return self.fit_frequencies(document_counts(counts), counts.shape[0])
+
+    def fit_frequencies(self, documents: Array, total: int) -> "Tfidf":
+        """From each column's number of documents, of so many in all."""
+        self.idf_ = (np.log((1 + total) / (1 + documents)) + 1).astype(np.float32)
         return self
 
     def transform(self, counts: Sparse) -> Sparse:

@@ -97,6 +97,14 @@ class HeldOut(Protocol):
 
 
 @runtime_checkable
+class Resumes(Protocol):
+    """The capability of a model that can take more documents into a fit, which saves a second."""
+
+    def fit_holding_out(self, training: Training, rows: Array) -> Array:
+        """Fit to all. Returns the scores that some rows had before their labels were learned."""
+
+
+@runtime_checkable
 class Suggests(Protocol):
     """The capability of a model that proposes keywords, which the workbench then offers."""
 

@@ -9,8 +9,9 @@ from ..base.arrays import Array
 
 _FOLDS = 5
 _LEAST_DOCUMENTS = 10
-_SMALL_ENTRIES, _SMALL_DOCUMENTS = 500_000, 12_000
-"""Up to this size every labelled document is held out once. Past it, one part is."""
+_SMALL_ENTRIES, _SMALL_DOCUMENTS, _SMALL_CELLS = 500_000, 12_000, 1 << 23
+"""The last is documents times labels. Up to this size every labelled document is held out
+once. Past it, one part is."""
 _MOST_HELD_OUT = 3000
 """In that one part. More would sharpen calibration little."""
 _MOST_CELLS = 1 << 25
@@ -36,7 +37,8 @@ class Folds:
         self.parts: list[Array] = []
         if len(judged) >= _LEAST_DOCUMENTS:
             most = _MOST_CELLS // labels
-            small = len(judged) <= min(_SMALL_DOCUMENTS, most) and entries() <= _SMALL_ENTRIES
+            is_few = len(judged) <= min(_SMALL_DOCUMENTS, _SMALL_CELLS // labels)
+            small = is_few and entries() <= _SMALL_ENTRIES
             rows = shuffled(judged, digests, np.random.default_rng([seed, _FOLDS]))
             size = len(rows) / _FOLDS
             if small or every:

@@ -13,7 +13,7 @@ from ..base.component import Component
 from ..base.options import identity, option, options_of, settings
 from ..base.parallel import one_blas_thread
 from ..features.blocks import Features
-from .contracts import Classifier, Direct, HeldOut, Model
+from .contracts import Classifier, Direct, HeldOut, Model, Resumes
 from .scales import Scale, confidence, lowest
 from .training import Training
 
@@ -60,18 +60,37 @@ class Pair(Component):
 
     def fitted(self, training: Training, like: Pair | None = None) -> Pair:
         """A trained copy. `like` lends an equal model that was fitted to the same training."""
-        pair = Pair(model=self.model, classifier=self.classifier)
-        pair.width_ = training.labels.shape[1]
-        pair.none_is_label_ = "none" not in self.model.needs and bool(training.none.any())
+        pair = self._unfitted(training)
         if like is None:
-            pair.taught_ = self._taught(training)
-            pair.model_ = deepcopy(self.model)
             with one_blas_thread():
                 pair.model_.fit(pair.view(training))
         else:
             pair.taught_, pair.model_ = like.taught_, like.model_
-        pair.classifier_ = deepcopy(self.classifier)
         pair.classifier_.fit(pair.model_)
+        return pair
+
+    def fitted_and_tested(self, training: Training) -> tuple[Pair, Array]:
+        """`fitted` and `held_out_scores`, from one fit where the model can do that."""
+        folds, key = training.folds, (identity(self.model), identity(self.classifier))
+        can_resume = isinstance(self.model, Resumes) and isinstance(self.classifier, Direct)
+        if not can_resume or len(folds.parts) != 1 or key in (folds.scores or ()):
+            scores = self.held_out_scores(training)
+            return self.fitted(training), scores
+        pair = self._unfitted(training)
+        assert isinstance(pair.model_, Resumes)
+        rows = np.flatnonzero(self._used(training)).searchsorted(folds.rows)
+        with one_blas_thread():
+            scores = pair.widen(pair.model_.fit_holding_out(pair.view(training), rows))
+        pair.classifier_.fit(pair.model_)
+        if folds.scores is not None:
+            folds.scores[key] = scores.copy()
+        return pair, scores
+
+    def _unfitted(self, training: Training) -> Pair:
+        pair = Pair(model=self.model, classifier=self.classifier)
+        pair.width_, pair.taught_ = training.labels.shape[1], self._taught(training)
+        pair.none_is_label_ = "none" not in self.model.needs and bool(training.none.any())
+        pair.model_, pair.classifier_ = deepcopy(self.model), deepcopy(self.classifier)
         return pair
 
     def view(self, training: Training) -> Training:
@@ -81,12 +100,11 @@ class Pair(Component):
             training = training.relabel(mapping, [training.label_ids[k] for k in self.taught_])
         if self.none_is_label_:
             training = training.with_none_as_label()
-        used = training.labelled
-        if "none" in self.model.needs:
-            used = used | training.none
-        if "unlabelled" in self.model.needs:
-            used = used | training.unlabelled
+        used = self._used(training)
         return training if used.all() else training.rows(np.flatnonzero(used))
+
+    def _used(self, training: Training) -> Array:
+        return ~training.unlabelled | ("unlabelled" in self.model.needs)
 
     def held_out_scores(self, training: Training) -> Array:
         """`judge` for the rows of `training.folds`, by fits to which those are unlabelled."""

@@ -156,7 +156,7 @@ class Training:
         terms = terms.copy()
         terms.eliminate_zeros()
         unknown = features.unknown + features.terms.sum(axis=1) - terms.sum(axis=1)
-        return replace(features, terms=terms, unknown=unknown)
+        return features.changed(terms=terms, unknown=unknown)
 
     def hiding(self, rows: Array) -> Training:
         """The same, with some of the documents unlabelled."""

@@ -51,7 +51,7 @@ def write(state: dict[str, Any], file: BinaryIO, registry: Registry) -> list[str
     with zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model is always the same bytes.
         text = json.dumps(manifest, ensure_ascii=False).encode(errors="backslashreplace")
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED, compresslevel=1)
         for name, array in writer.arrays.items():
             with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)

@@ -30,8 +30,10 @@ from ..features.embedding import (
     product,
     side_by_side,
     singular_vectors,
+    some_columns,
     unit,
 )
+from ..features.stack import RowStack
 from ..keywords.syntax import parse as parse_keyword
 from ..keywords.syntax import split_keywords
 from ..models.contracts import Clustering
@@ -60,6 +62,7 @@ __all__ = [
     "Profile",
     "Role",
     "Row",
+    "RowStack",
     "Rows",
     "Sign",
     "Start",
@@ -107,6 +110,7 @@ __all__ = [
     "side_by_side",
     "singular_vectors",
     "softmax",
+    "some_columns",
     "sparse",
     "split_keywords",
     "unit",

@@ -144,7 +144,7 @@ class Trainer:
         self.featurizers = Featurizers.of(members.values(), self.featurizers.listed_)
         blocks = keywords.featurizer.piled_blocks(keywords.pile, self.rows)
         added = {name: blocks.get(name, block) for name, block in features.added.items()}
-        return replace(features, **blocks, added=added)
+        return features.changed(**blocks, added=added)
 
     def _features(self, rows: Array, lazily: bool = False) -> Features:
         return self.featurizers.piled(self._piles, rows, self.dataset.corpus.blank, lazily)

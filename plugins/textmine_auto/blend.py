@@ -107,7 +107,8 @@ class Blend(Component):
 
 
 def _best(evidence: Array) -> Array:
-    return np.nan_to_num(np.fmax.reduce(evidence, axis=1))
+    best = np.fmax.reduce(evidence, axis=1)
+    return np.where(np.isnan(best), 0, best)
 
 
 def _centred(evidence: Array, squashed: bool) -> Array:
@@ -118,7 +119,6 @@ def _centred(evidence: Array, squashed: bool) -> Array:
     if squashed:
         evidence = -np.log1p(np.fmax.reduce(evidence, axis=1, keepdims=True) - evidence)
     known = ~np.isnan(evidence)
-    mean = np.nansum(evidence, axis=1, keepdims=True) / np.maximum(
-        known.sum(axis=1, keepdims=True), 1
-    )
-    return np.where(known, evidence - mean, 0).astype(np.float32)
+    evidence = np.where(known, evidence, 0)
+    mean = evidence.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+    return (known * (evidence - mean)).astype(np.float32)

@@ -114,7 +114,7 @@ class Auto(Model):
         if self.shortfalls_:
             self._held_out = self.shortfalls_.apply(combined, members[0], scores[0])
         self.members_ = [
-            fits.get(i) or _fitted(members[i], training) for i in np.flatnonzero(weights)
+            fits.get(i) or _fitted(members[i], training) for i in np.flatnonzero(weights).tolist()
         ]
         for member, own, weight in zip(members, columns, weights / weights.sum(), strict=True):
             share = f"{weight:.0%}" if weight else "left out"

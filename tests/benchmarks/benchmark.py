@@ -1,6 +1,6 @@
 """Run textmine and its peers in turn, and print a table of ratios, peak memory and accuracy.
 
-    python tests/benchmarks/benchmark.py DATA [--repeats N] [--only WORD] [--small]
+    python tests/benchmarks/benchmark.py DATA [--repeats N] [--only WORD] [--all]
 
 DATA holds `corpora/NAME.train.jsonl.gz` and `NAME.test.jsonl.gz`. Install the peers with
 `pip install -e ".[peers]"`. Each time is the median of the repeats, after a run that warms up.
@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from default import default_model
 from scale import at_scale
 from timing import HERE, Job
 
@@ -67,9 +68,6 @@ def comparisons(data, scratch):
             job("textmine", "textmine_counts", "sogou"),
             job("rjieba + CountVectorizer", "sklearn_counts", "sogou"),
         ),
-        ("`run` on Sogou, `llda`", "process", llda, job("tomotopy", "tomotopy_llda", "sogou")),
-        ("`run` on Sogou, `svm`", "process", svm, scikit_learn),
-        ("`run` on Sogou, `svm`", "process", svm, job("fastText", "fasttext_supervised", "sogou")),
         ("`run` on Sogou, `seeded`, no labels", "process", seeded, scikit_learn),
         (
             "`keywords` on Sogou, 3,378 concepts",
@@ -101,7 +99,6 @@ def comparisons(data, scratch):
             run("sbdcm", vocabulary=everything),
             run("dcm", vocabulary=everything),
         ),
-        ("`run` on Sogou, `auto`", "process", run("auto"), scikit_learn),
         ("Reading Sogou as CSV", "read", reading["csv"], reading["jsonl"]),
         ("Reading Sogou as Parquet", "read", reading["parquet"], reading["jsonl"]),
         ("`llda` on ModApte, fit", "fit", modapte, tomotopy),
@@ -125,14 +122,16 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", default="", help="only the rows that mention this")
-    parser.add_argument("--small", action="store_true", help="without the slow rows at scale")
+    parser.add_argument("--all", action="store_true", help="the other models and settings too")
     arguments = parser.parse_args()
     for folder in ("textmine", "plugins"):
         compileall.compile_dir(HERE.parent.parent / folder, quiet=1)
 
     with tempfile.TemporaryDirectory() as scratch:
         places = arguments.data.absolute(), Path(scratch)
-        rows = [*comparisons(*places), *([] if arguments.small else at_scale(*places))]
+        rows = default_model(*places)
+        if arguments.all:
+            rows += [*comparisons(*places), *at_scale(*places)]
         rows = [row for row in rows if arguments.only in f"{row[0]} {row[3].name}"]
         jobs = list({id(job): job for row in rows for job in row[2:]}.values())
         for ours in {id(row[2]): row[2] for row in rows}.values():

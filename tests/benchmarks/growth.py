@@ -85,4 +85,6 @@ def many_labels(data, folder, labels=2000):
         row["labels"] = [f"{row['labels'][0]}-{part}"]
     common = {label for label, _ in Counter(r["labels"][0] for r in rows).most_common(labels)}
     rows = [row for row in rows if row["labels"][0] in common]
-    return write(folder / "many.jsonl", rows[:10_000]), write(folder / "many-test.jsonl", rows[10_000:])
+    return write(folder / "many.jsonl", rows[:10_000]), write(
+        folder / "many-test.jsonl", rows[10_000:]
+    )

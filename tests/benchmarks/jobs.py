@@ -53,6 +53,24 @@ def sklearn_svm(train, test):
     return {"accuracy": first_is_right(pipeline.predict(column(test, "text")), test)}
 
 
+def sklearn_train(train):
+    _sklearn_fitted(train)
+    return {}
+
+
+def sklearn_words_and_characters(train, test):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline, make_union
+    from sklearn.svm import LinearSVC
+
+    train, test, common = documents(train), documents(test), {"sublinear_tf": True, "min_df": 2}
+    words = TfidfVectorizer(analyzer=chinese_words(), **common)
+    characters = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), **common)
+    pipeline = make_pipeline(make_union(words, characters), LinearSVC(class_weight="balanced"))
+    pipeline.fit(column(train, "text"), [row["labels"][0] for row in train])
+    return {"accuracy": first_is_right(pipeline.predict(column(test, "text")), test)}
+
+
 def _fasttext_fitted(train):
     import fasttext
 

@@ -69,28 +69,16 @@ def at_scale(data, scratch):
         feed,
         scratch / "theirs.jsonl",
     )
-    one, predictions = job("scikit-learn", "sklearn_one", *titles), {}
-    for model in ("svm", "auto"):
-        saved, output = scratch / f"{model}.textmine", scratch / f"{model}.jsonl"
-        command("train", "train", recipe("titles", titles, model), "-o", saved).run()
-        predictions[model] = command(
-            f"that `predict`, `{model}`", "predict", saved, feed, "-o", output
-        )
-        rows += [
-            (
-                f"`predict` on a million headlines, `{model}`",
-                "process",
-                predictions[model],
-                fasttext,
-            ),
-            (
-                f"`Pipeline.predict` on one headline, `{model}`",
-                "one",
-                job("textmine", "textmine_one", saved, titles[1]),
-                one,
-            ),
-        ]
-    predictions["svm"].run()
+    saved = scratch / "svm.textmine"
+    command("train", "train", recipe("titles", titles, "svm"), "-o", saved).run()
+    predict = command("that `predict`", "predict", saved, feed, "-o", scratch / "svm.jsonl")
+    one = (
+        job("textmine", "textmine_one", saved, titles[1]),
+        job("scikit-learn", "sklearn_one", *titles),
+    )
+    rows.append(("`predict` on a million headlines, `svm`", "process", predict, fasttext))
+    rows.append(("`Pipeline.predict` on one headline, `svm`", "one", *one))
+    predict.run()
     summarize = "summarize", scratch / "svm.jsonl", "--by=date:month", "--by=outlet", "-o"
     for title, *more in (
         ("a sheet", scratch / "s.xlsx"),
@@ -102,7 +90,7 @@ def at_scale(data, scratch):
                 f"`summarize` on them, {title}",
                 "process",
                 command("textmine", *summarize, *more),
-                predictions["svm"],
+                predict,
             )
         )
 

@@ -50,6 +50,7 @@ def test_demo(folder):
 
 
 def test_run_is_silent_on_stderr(folder):
+    cli("check", "recipe.yaml")  # The very first command says that it compiles.
     result = process("run", "recipe.yaml", "-o", "out")
     assert (result.returncode, result.stderr) == (0, "")
     assert "accuracy" in result.stdout

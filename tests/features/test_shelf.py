@@ -47,3 +47,23 @@ def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
     monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
     assert textmine.train(recipe).fingerprint == expected
     assert max(sizes) == 600 if whole else max(sizes) < 130  # Only what is held out.
+
+
+def test_the_default_model_needs_no_block_whole(monkeypatch):
+    recipe = {"data": {"train": noisy_rows(0, 1500)}, "tokenizer": "english"}
+    for name, value in {
+        "textmine.models.folds._SMALL_ENTRIES": 100,
+        "textmine.training.habits._DOCUMENTS": 100,
+        "textmine_auto.model._PLENTY": 100,
+        "textmine_svm.model._LARGE": 100,
+        "textmine_svm.model._SLICE_ENTRIES": 5000,
+        "textmine_svm.parts.IN_MEMORY": 100,
+    }.items():
+        monkeypatch.setattr(name, value)
+    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
+    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 100)
+    monkeypatch.setattr(shelf, "IN_MEMORY", 100)
+    monkeypatch.setattr(shelf, "_PART", 2000)
+    monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
+    assert textmine.train(recipe).fingerprint == expected
+    assert max(sizes) < 320  # What is held out.

@@ -50,6 +50,38 @@ def test_sparse_weights_give_nearly_the_same_scores(monkeypatch):
     np.testing.assert_allclose(scores(counts, y), dense, atol=0.01)
 
 
+def test_parts_on_disk_give_the_same_scores_though_sorted_by_label(monkeypatch):
+    counts, y = topical_counts(4, documents=400, labels=18)
+    counts, y = counts[np.argsort(y)], np.sort(y)
+    in_memory = scores(counts, y, emphasis=0.25)
+    monkeypatch.setattr("textmine_svm.parts.IN_MEMORY", 0)
+    monkeypatch.setattr("textmine_svm.parts._PART_ENTRIES", 1000)
+    monkeypatch.setattr("textmine_svm.model._SLICE_ENTRIES", 700)
+    np.testing.assert_allclose(scores(counts, y, emphasis=0.25), in_memory, atol=0.1)
+
+
+def test_held_out_rows_are_scored_unseen_and_then_learned():
+    counts, y = topical_counts(5, documents=300, length=6)
+    rows, options = np.arange(0, 300, 5), {"emphasis": 0.25, "balanced": False}
+    model, other = Svm(**options), Svm(**options)
+    held_out = model.fit_holding_out(training(counts, y), rows)
+    changed = np.where(np.isin(np.arange(300), rows), (y + 1) % 4, y)
+    assert (other.fit_holding_out(training(counts, changed), rows) == held_out).all()
+    plain = Svm(c=1)
+    plain.fit_holding_out(training(counts, y), rows)
+    np.testing.assert_allclose(plain.score(features(counts)), scores(counts, y, c=1), atol=0.05)
+
+
+def test_lean_drops_the_rare_and_answers_alike(monkeypatch):
+    counts, y = topical_counts(6, documents=600, terms=3000, length=40)
+    whole = scores(counts, y)
+    monkeypatch.setattr("textmine_svm.model._LARGE", 0)
+    model = Svm(lean=True)
+    model.fit(training(counts, y))
+    assert (model.kept_["terms"] == ((counts > 0).sum(axis=0) > 1)).all()
+    assert (model.score(features(counts)).argmax(axis=1) == whole.argmax(axis=1)).mean() > 0.98
+
+
 def test_top_terms_are_the_only_ones_used():
     counts, y = topical_counts(3)
     model = Svm(top_terms=10)

@@ -1,7 +1,9 @@
 """How every numba kernel is compiled."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numba
@@ -15,6 +17,7 @@ from numba.extending import intrinsic, register_jitable
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
 """Of Knuth's linear congruential generator, MMIX."""
 _REORDERING = {"reassoc", "contract", "arcp", "nsz"}
+_LOADS = count()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -22,11 +25,14 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            compiled = super().load_overload(signature, context)
         except Exception:  # A damaged pickle can raise anything.
+            compiled = None
             with suppress(OSError):
                 self.flush()
-            return None
+        if not next(_LOADS) and compiled is None:  # If the first is missing, most are.
+            logging.getLogger("textmine").info("Compiling for this machine. It is done only once.")
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # Saving reads the index, which may have stayed damaged.
@@ -43,7 +49,8 @@ def kernel(*, fastmath: bool = False) -> Callable[[Callable[..., Any]], Callable
 
     def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:
         relaxed = _REORDERING if fastmath else False
-        compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=relaxed)
+        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        compiled = numba.njit(function, fastmath=relaxed, **options)
         with suppress(RuntimeError):  # A read-only install with no writable home cannot cache.
             compiled._cache = _Cache(function)  # As `cache=True` does, with numba's own class.
         return compiled

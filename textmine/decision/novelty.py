@@ -30,10 +30,10 @@ _SUREST = 1e-4
 
 def signs(evidence: Array, confidence: Array, features: Features) -> Array:
     """Documents by what a familiar one has more of. The first two are of its best label."""
-    confidence = confidence.clip(_SUREST, 1 - _SUREST)
+    confidence = np.minimum(np.maximum(confidence, _SUREST), 1 - _SUREST)
     # An added block may know a text whose words are all new.
     known = np.ones(len(features)) if features.added else features.known_share
-    return np.column_stack([evidence, np.log(confidence / (1 - confidence)), known])
+    return np.array([evidence, np.log(confidence / (1 - confidence)), known]).T
 
 
 class Novelty(Component):

@@ -9,6 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..base.arrays import Array, Sparse, row_sizes
+from ..base.lazy import Lazy
+
+kernels = Lazy("textmine.features.kernels")
 
 Block: TypeAlias = Any
 """A row for each document: a `scipy.sparse.csr_array`, or a NumPy array of two dimensions."""
@@ -71,8 +74,7 @@ class Features:
     @property
     def known_share(self) -> Array:
         """Of each document's terms, the share that is in the vocabulary."""
-        totals = np.append(0, self.terms.data.cumsum())[self.terms.indptr]
-        known = totals[1:] - totals[:-1]
+        known = kernels.row_sums(self.terms.data, self.terms.indptr)
         return known / np.maximum(known + self.unknown, 1)
 
     @property

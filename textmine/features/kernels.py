@@ -63,6 +63,15 @@ def unit_rows(data: Array, indices: Array, indptr: Array, weights: Array) -> Non
 
 
 @kernel()
+def row_sums(data: Array, indptr: Array) -> Array:
+    sums = np.zeros(len(indptr) - 1)
+    for row in range(len(sums)):
+        for i in range(indptr[row], indptr[row + 1]):
+            sums[row] += data[i]
+    return sums
+
+
+@kernel()
 def add_totals(matrix: tuple[Array, Array, Array], rows: Array, totals: Array) -> None:
     """Over some rows of a CSR matrix, add up each column's number of entries, and their sum."""
     data, indices, indptr = matrix

@@ -38,12 +38,15 @@ class Nearness:
         """As in `Features`."""
         lexicon, width = tokens.lexicon, self._words.shape[0]
 
+        if not self._numbers:
+            nothing = np.zeros(len(tokens) + 1, np.int32)
+            return sparse(np.empty(0, np.float32), nothing[:0], nothing, width)
+
         def numbers(new: slice) -> Array:
             known = np.fromiter(map(self._numbers.get, lexicon.terms[new], repeat(-1)), np.int32)
             return np.where(lexicon.stop[new], -1, known).astype(np.int32)
 
-        words = lexicon.derive(self, numbers)[tokens.ids] if self._numbers else tokens.ids[:0]
-        bounds = tokens.bounds if self._numbers else np.zeros_like(tokens.bounds)
+        words, bounds = lexicon.derive(self, numbers)[tokens.ids], tokens.bounds
         by_word = self._keywords.indices, self._keywords.indptr
         by_keyword = self._words.indices, self._words.indptr
         data, indices, indptr = _scattered(words, bounds, by_word, by_keyword)

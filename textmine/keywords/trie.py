@@ -44,6 +44,7 @@ class Trie:
     def find(self, items: Array, symbols: Array) -> tuple[Array, Array, Array]:
         """Each match's first item, last item and pattern."""
         count, matches = len(items) // _ITEMS_PER_MATCH + 1, np.empty((0, 3), np.int32)
+        count = count if self._final.any() else 0
         while count > len(matches):
             matches = np.empty((count, 3), np.int32)
             count = walk(

@@ -194,13 +194,15 @@ class Trainer:
 
     def _pipeline(self, pair: Pair, decision: Decision) -> Pipeline:
         project, dataset = self._project, self.dataset
+        # A fitted model may need less than it tried. Exclusions hold whatever it reads.
+        has_exclusions = bool(self._keywords and self._keywords.featurizer.excludes_)
+        needs = {*pair.model_.needs, *(["keywords"] if has_exclusions else [])}
         return Pipeline(
             recipe_=project.settings(portable=True),
             labels_=list(self.training.label_ids),
             names_=[dataset.labels.names[k] for k in self.labels],
             tokenizer_=project.recipe.tokenizer,
-            # A fitted model may need less than it tried. Exclusions hold whatever it reads.
-            featurizers_=self.featurizers.only({"keywords", *pair.model_.needs}),
+            featurizers_=self.featurizers.only(needs),
             pair_=pair,
             decision_=decision,
             labelled_=np.unique(dataset.corpus.digests[self._labelled]),

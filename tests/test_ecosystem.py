@@ -102,3 +102,26 @@ def test_the_spacy_component(folder):
         cats,
         dict.fromkeys(cats, 0),
     ]
+
+
+def test_spacy_lists_scores_and_serializes_it(folder):
+    textmine.train({"data": {"train": NEWS}, "model": "svm"}).save("m.textmine")
+    nlp, other = spacy.blank("en"), spacy.blank("en")
+    nlp.add_pipe("textmine", config={"path": "m.textmine"})
+    labels = nlp.pipe_labels["textmine"]
+    assert sorted(labels) == ["health", "money", "sport"]
+    examples = [
+        spacy.training.Example.from_dict(
+            nlp.make_doc(text), {"cats": {k: k == own for k in labels}}
+        )
+        for text, own in NEWS
+    ]
+    assert nlp.evaluate(examples)["cats_macro_f"] == 1
+    other.add_pipe("textmine")
+    assert other.from_bytes(nlp.to_bytes())("a goal").cats == nlp("a goal").cats
+
+
+def test_a_parameter_that_was_set_is_got():
+    estimator = TextClassifier(model="llda").set_params(model__beta=0.5, seed=3)
+    assert (estimator.get_params()["model__beta"], estimator.get_params()["seed"]) == (0.5, 3)
+    assert estimator.__sklearn_tags__().classifier_tags.multi_label

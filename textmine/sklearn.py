@@ -59,6 +59,15 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         self.classifier = classifier
         self.overrides = overrides
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        keys = self.overrides if deep and isinstance(self.overrides, Mapping) else {}
+        return super().get_params(deep) | {key.replace(".", "__"): keys[key] for key in keys}
+
     def set_params(self, **params: Any) -> TextClassifier:
         keys = [name for name in params if "__" in name or name == "seed"]
         if nested := {name.replace("__", "."): params.pop(name) for name in keys}:
@@ -123,9 +132,8 @@ class TextClassifier(ClassifierMixin, _OnTexts):  # type: ignore[misc]
         """With one class a text there is always an answer, whatever the recipe's threshold."""
         check_is_fitted(self)
         if self.multilabel_:
-            return (self._matrix(self.pipeline_.predict(_texts(X), each_subject=False)) > 0).astype(
-                int
-            )
+            predictions = self.pipeline_.predict(_texts(X), each_subject=False)
+            return (self._matrix(predictions) > 0).astype(int)
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def _matrix(self, predictions: list[Any]) -> Array:

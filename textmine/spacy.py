@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
+from spacy.scorer import Scorer
 from spacy.util import minibatch
 
 if TYPE_CHECKING:
@@ -31,6 +33,16 @@ class Categorizer:
             self._pipeline = load(self.path)
         return self._pipeline
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        # spaCy asks for them while it builds a saved pipeline, before that has its model.
+        return tuple(self.pipeline.labels_) if self._pipeline or self.path.is_file() else ()
+
+    def score(self, examples: Iterable[Any], **_: Any) -> dict[str, Any]:
+        """For `nlp.evaluate`."""
+        several = self.pipeline.decision_.multilabel_
+        return Scorer.score_cats(examples, "cats", labels=self.labels, multi_label=several)
+
     def __call__(self, document: Any) -> Any:
         return next(self.pipe([document]))
 
@@ -49,6 +61,19 @@ class Categorizer:
 
     def to_disk(self, path: Path, exclude: Any = ()) -> None:
         self.pipeline.save(Path(path) / _FILE)
+
+    def to_bytes(self, exclude: Any = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(Path(folder))
+            return Path(folder, _FILE).read_bytes()
+
+    def from_bytes(self, content: bytes, exclude: Any = ()) -> Categorizer:
+        from .pipeline.pipeline import load
+
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, _FILE)).write_bytes(content)
+            self._pipeline = load(path)
+        return self
 
     def from_disk(self, path: Path, exclude: Any = ()) -> Categorizer:
         self.path, self._pipeline = Path(path) / _FILE, None

@@ -64,7 +64,7 @@ def _insert(codes: Array, start: int, end: int, frequency: float, trie: Array) -
 @kernel()
 def insert_listing(listing: Array, trie: Array) -> int:
     """Insert lines of a word, a frequency and a tag. Returns the sum of the frequencies."""
-    total = i = np.int64(0)  # A plain 0 would have each callee compiled twice.
+    total = i = int(np.int64(0))  # A plain 0 would have each callee compiled twice.
     while i < len(listing):
         start = i
         while listing[i] != _SPACE:
@@ -187,7 +187,7 @@ def cut(
     score = np.empty(len(codes) + 1)
     step = np.empty(len(codes), np.int32)
     states = np.zeros(len(codes), np.uint8)
-    count = i = next_kept = np.int64(0)
+    count = i = next_kept = int(np.int64(0))
     while i < len(codes):
         if i == kept[next_kept, 0]:
             starts[count], ends[count] = i, kept[next_kept, 1]

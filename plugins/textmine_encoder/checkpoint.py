@@ -39,7 +39,8 @@ class Checkpoint:
         for needed in (checkpoint.weights, checkpoint.tokenizer):
             if not needed.is_file():
                 raise TextmineError(
-                    f"The encoder {name} has no {needed.name}, which is the only form that is read."
+                    f"The encoder {name} has no {needed.name}, the only form that is read. "
+                    "If its download was cut short, run this again while online."
                 )
         return checkpoint
 
@@ -118,9 +119,9 @@ def _snapshot(name: str, revision: str | None) -> Path:
             "Hugging Face hub with its owner, such as intfloat/e5-small-v2."
         )
     try:
-        cached = [
-            try_to_load_from_cache(name, f, revision=revision) for f in (_WEIGHTS, _TOKENIZER)
-        ]
+        # Another library may have cached the weights without the file that says how to pool.
+        needed = _WEIGHTS, _TOKENIZER, _CONFIG, _POOLING
+        cached = [try_to_load_from_cache(name, file, revision=revision) for file in needed]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
         # The settings come first, so that an unsupported encoder costs no large download.
@@ -138,7 +139,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
         raise TextmineError(
             f"The encoder {name} is no folder here, and cannot be fetched from the Hugging Face "
             f"hub ({cause}). Check its name, the connection, that HF_HUB_OFFLINE is not set, and "
-            "for a private one HF_TOKEN."
+            "for a private or gated one HF_TOKEN."
         ) from None
 
 

@@ -16,9 +16,10 @@ from textmine.toolkit import (
 )
 
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?(?:, )?")
-_ANNIF = re.compile(r".*\t\s*(<[^<>\s]+:[^<>\s]+>\s*)+")
-_MARKED_LINES, _ANNIF_ENDING = 3, 2000
-"""Marks are looked for in so many of the first lines, and Annif's in their last characters."""
+_URI = re.compile(r"<[^<>]+:[^<>]+>|(?:https?://|urn:)[^<>]+")
+_MARKED_LINES = 3
+"""fastText's marks are looked for in so many of the first lines."""
+_DISTINCT_SUBJECTS = 0.95
 _SOME_LINES, _MANY_LINES = 10, 50
 """So many headlines may be a document each, and so many surely are."""
 _SENTENCE_END = re.compile(r"""[.。:;：；]["'”’»)」]?\s*$""")
@@ -147,11 +148,23 @@ class Annif(_LabelledLines):
     def likeness(cls, file: Input) -> float:
         if file.layout.keyword_sheet or file.layout.is_header(file.first_line.split("\t")):
             return likeness.NOT_AT_ALL
-        marked = any(_ANNIF.fullmatch(line[-_ANNIF_ENDING:]) for line in file.head[:_MARKED_LINES])
+        lines = list(map(_split_subjects, file.head))
+        subjects = [uri for _, own in lines for uri in own]
+        # Without their brackets, addresses that never repeat are more likely the texts' own.
+        repeat = len(set(subjects)) < _DISTINCT_SUBJECTS * len(subjects)
+        are_bare = repeat and not any("\t" in text for text, _ in lines)
+        marked = are_bare or any(uri.startswith("<") for uri in subjects)
         return likeness.ANNIF if marked else likeness.NOT_AT_ALL
 
     def parse(self, line: str) -> tuple[str, list[str]]:
-        if "\t" not in line:
-            return line, []
-        text, _, subjects = line.rpartition("\t")
-        return text, [subject.strip("<>") for subject in subjects.split()]
+        text, subjects = _split_subjects(line)
+        return text, [subject.strip("<>") for subject in subjects]
+
+
+def _split_subjects(line: str) -> tuple[str, list[str]]:
+    """The URIs are in the last cells, with spaces or tabs between them."""
+    cells = line.split("\t")
+    end = len(cells)
+    while end > 1 and all(map(_URI.fullmatch, cells[end - 1].split())):
+        end -= 1
+    return "\t".join(cells[:end]), " ".join(cells[end:]).split()

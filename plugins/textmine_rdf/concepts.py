@@ -5,13 +5,17 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import unquote
 
-from rdflib import Literal, URIRef
+from rdflib import BNode, Literal, URIRef
 
 from textmine import Concept
+from textmine.toolkit import levels
 
 from .namespaces import (
     DCT,
+    EU_VOC,
+    GETTY,
     IPTC,
+    ISO_THES,
     OBO,
     OBO_IN_OWL,
     OWL,
@@ -31,6 +35,17 @@ _SYNONYMS = [
 ]
 _DEFINITIONS = [f"{SKOS}definition", f"{OBO}IAO_0000115", f"{RDFS}comment", f"{SKOS}scopeNote"]
 _SUCCESSORS = [f"{DCT}isReplacedBy", f"{OBO}IAO_0100001"]
+_CLASSES = f"{OWL}Class", f"{RDFS}Class", f"{OWL}DeprecatedClass"
+_BROADER, _NARROWER = (
+    [
+        f"{SKOS}{way}",
+        *(f"{GETTY}{way}{kind}" for kind in ("", "Preferred")),
+        *(f"{ISO_THES}{way}{kind}" for kind in ("Generic", "Partitive", "Instantial")),
+    ]
+    for way in ("broader", "narrower")
+)
+"""Files use these without declaring them."""
+_WITHDRAWN = f"{OWL}DeprecatedClass", f"{OBO_IN_OWL}ObsoleteClass", "/concept-status/DEPRECATED"
 _NOTES = [f"{SKOS}changeNote", f"{SKOS}historyNote", f"{SKOS}note"]
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|[_-]+")
 
@@ -74,18 +89,54 @@ def _hierarchy(triples: Triples) -> tuple[set[Any], dict[Any, list[str]]]:
     """The nodes that are concepts, and the ids of each node's parents."""
     objects = triples.objects
     superclasses = objects[f"{RDFS}subClassOf"]
-    skos_concept = URIRef(f"{SKOS}Concept")
-    kinds = [str(kind) for kind, above in superclasses.items() if skos_concept in above]
-    nodes = _typed(triples, f"{SKOS}Concept", *kinds)
-    parents = _links(triples, [f"{SKOS}broader"], [f"{SKOS}narrower"])
-    if not nodes:
-        nodes = _typed(triples, f"{OWL}Class", f"{RDFS}Class") | superclasses.keys()
-        if nodes:
-            parents = _links(triples, [f"{RDFS}subClassOf"], [])
-        else:  # SKOS without its types.
-            nodes = objects[f"{SKOS}prefLabel"].keys() - objects[f"{RDF}type"].keys()
+    kinds = _with_narrower_kinds(triples, f"{RDFS}subClassOf", f"{SKOS}Concept")
+    broader, narrower = (
+        _with_narrower_kinds(triples, f"{RDFS}subPropertyOf", *known)
+        for known in (_BROADER, _NARROWER)
+    )
+    parents = _links(triples, broader, narrower)
+    untyped = objects[f"{SKOS}prefLabel"].keys() - objects[f"{RDF}type"].keys()
+    placed = {node for predicate in (*broader, *narrower) for node in objects[predicate]}
+    linked = {i for own in parents.values() for i in own}
+    implied = placed - objects[f"{RDF}type"].keys() | {n for n in untyped if _id(n) in linked}
+    subjects = _named(_typed(triples, *kinds) | implied)
+    classes = _named(_typed(triples, *_CLASSES) | superclasses.keys()) - set(map(URIRef, kinds))
+    # A thesaurus may declare some classes, and an ontology have a stray concept or two.
+    if subjects and (any(parents.values()) or len(subjects) >= len(classes)):
+        return subjects, parents
+    if not classes:
+        return _named(untyped), parents
+    above = {node: sorted(set(map(_id, _superclasses(triples, node)))) for node in classes}
+    return classes, defaultdict(list, above)
+
+
+def _named(nodes: set[Any]) -> set[Any]:
     named = (node for node in nodes if isinstance(node, URIRef))
-    return {node for node in named if not str(node).startswith((OWL, RDF, RDFS, SKOS))}, parents
+    return {node for node in named if not str(node).startswith((OWL, RDF, RDFS, SKOS, OBO_IN_OWL))}
+
+
+def _with_narrower_kinds(triples: Triples, predicate: str, *known: str) -> list[str]:
+    """Some classes or properties, and all that the file declares below them."""
+    declared = triples.objects[predicate]
+
+    def below(iri: str) -> list[str]:
+        return [str(kind) for kind, above in declared.items() if URIRef(iri) in above]
+
+    return list(levels(known, below))
+
+
+def _superclasses(triples: Triples, node: Any) -> list[Any]:
+    """A class that is `B and ...`, or lies below that, is below B."""
+
+    def parts(expression: Any) -> list[Any]:
+        if not isinstance(expression, BNode):
+            return []
+        return _values(triples, expression, f"{OWL}intersectionOf", f"{RDF}first", f"{RDF}rest")
+
+    definitions = _values(triples, node, f"{OWL}equivalentClass")
+    stated = _values(triples, node, f"{RDFS}subClassOf", f"{OWL}intersectionOf")
+    reached = levels([*stated, *(each for each in definitions if isinstance(each, BNode))], parts)
+    return list(_named(set(reached)))
 
 
 def _typed(triples: Triples, *kinds: str) -> set[Any]:
@@ -136,11 +187,17 @@ def _firsts(texts: dict[str, list[str]]) -> dict[str, str]:
 def _is_retired(triples: Triples, node: Any) -> bool:
     flags = _values(triples, node, f"{OWL}deprecated")
     deprecated = any(str(flag).lower() in ("true", "1") for flag in flags)
+    kinds = _values(triples, node, f"{RDF}type", f"{RDFS}subClassOf", f"{EU_VOC}status")
+    deprecated |= any(str(kind).endswith(_WITHDRAWN) for kind in kinds)
     return deprecated or bool(_values(triples, node, *_SUCCESSORS, f"{IPTC}retired"))
 
 
 def _successor(triples: Triples, node: Any, nodes: set[Any]) -> str:
     stated = min(map(_id, _values(triples, node, *_SUCCESSORS)), default="")
+    if curie := re.fullmatch(r"(\w+):(\w+)", stated):  # As OBO writes GO:0008150 for …/GO_0008150.
+        space = _split(str(node))[0]
+        meant = {URIRef(space + local) for local in ("_".join(curie.groups()), curie[2])} & nodes
+        stated = min(map(_id, meant), default=stated)
     return stated or _named_in(_values(triples, node, *_NOTES), node, nodes)
 
 

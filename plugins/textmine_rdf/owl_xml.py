@@ -39,6 +39,13 @@ def parse(content: bytes, base: str, add: Callable[[Any], None]) -> None:
 
     for axiom in root:
         parts = [part for part in axiom if _tag(part) != "Annotation"]
+        if (
+            _tag(axiom) in ("EquivalentClasses", "SubClassOf")
+            and parts
+            and (named := node(parts[0]))
+        ):
+            for parent in filter(None, map(node, _conjuncts(parts[-1]))):
+                add((named, f"{RDFS}subClassOf", parent))
         match _tag(axiom), [node(part) for part in parts]:
             case "Declaration", [entity] if _tag(parts[0]) == "Class":
                 triple = entity, f"{RDF}type", URIRef(f"{OWL}Class")
@@ -58,6 +65,16 @@ def parse(content: bytes, base: str, add: Callable[[Any], None]) -> None:
                 continue
         if None not in triple:
             add(triple)
+
+
+def _conjuncts(expression: Any) -> list[Any]:
+    """The parts of `B and ...`, at any depth."""
+    pending, parts = [expression], []
+    for each in pending:
+        if _tag(each) == "ObjectIntersectionOf":
+            pending += each
+            parts += each
+    return parts
 
 
 def _tag(element: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.parsers import expat
 
+import rdflib
 from rdflib import Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.store import Store
@@ -60,6 +61,8 @@ def parse(path: Path, language: str) -> Triples:
     base = f"file:///{quote(path.name)}"  # Not the folder: ids must not depend on where it lies.
     graph = Graph(triples)
     turtle = None
+    # rdflib would turn the notation "01" into "1", and has only this switch.
+    normalizes, rdflib.NORMALIZE_LITERALS = rdflib.NORMALIZE_LITERALS, False
     try:
         if _XML.match(content[:_OPENING_BYTES].decode("ascii", "ignore").replace("\0", "")):
             content = content.lstrip()
@@ -78,6 +81,8 @@ def parse(path: Path, language: str) -> Triples:
     except Exception as error:  # rdflib's parsers raise many kinds.
         problem = _describe(error) if turtle is None else _describe_turtle(error, turtle)
         raise TextmineError(f"{path}{problem}. Mend the file, or export it again.") from None
+    finally:
+        rdflib.NORMALIZE_LITERALS = normalizes
     if imports := [str(iri) for iris in triples.objects[f"{OWL}imports"].values() for iri in iris]:
         logging.getLogger("textmine").warning(
             f"{path} imports {', '.join(imports)}. Imports are not followed; merge them into the "

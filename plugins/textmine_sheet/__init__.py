@@ -8,6 +8,7 @@ from pathlib import Path
 from textmine import Concept, OntologyLoader, Taxonomy, TextmineError, hookimpl
 from textmine.toolkit import NONE, flag, label_key, parse_keyword, split_keywords, write_rows
 
+from .annif import annif_concepts
 from .entries import Entry, entries
 
 _PARENT_LIKENESS = 0.8
@@ -21,6 +22,8 @@ class Sheet(OntologyLoader):
     suffixes = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
     def load(self, path: Path, language: str) -> list[Concept]:
+        if (subjects := annif_concepts(path, language, self.account)) is not None:
+            return subjects
         rows = _with_ids(list(entries(path, language, self.account)))
         concepts: dict[str, Concept] = {}
         children = []

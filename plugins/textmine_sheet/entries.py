@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from textmine import TextmineError, read_lines
+from textmine import TextmineError
 from textmine.toolkit import Account, Layout, Omission, Row, cell_text, read_rows
 
 _HEADINGS = {
@@ -36,7 +36,6 @@ _LISTS = "keywords", "exclude", "examples"
 """These may take several columns, with numbers or remarks after their names or with no name."""
 _ENDING = re.compile(r"[\s#.]*\d+$|\s*[(（].*[)）]$|\s*[:：]$")
 _UNNAMED = re.compile(r"column \d+")
-_ANNIF = re.compile(r"<\S+>\t")
 _COLUMN_LIKENESS = 0.75
 """A name this like a known one is a slip. Lower catches more slips, and refuses more new names."""
 
@@ -80,19 +79,8 @@ def entries(path: Path, language: str, account: Account) -> Iterator[Entry]:
 
 
 def _rows(path: Path, language: str, account: Account) -> Iterator[tuple[int, Row]]:
-    if ".tsv" in path.name.lower() and _ANNIF.match(next(read_lines(path, language=language), "")):
-        return _annif_rows(path, language, account)
     names = [*_NAMES["label"], *_NAMES["keywords"]]
     return read_rows(path, Layout(names, None, language, ragged=True, keyword_sheet=True), account)
-
-
-def _annif_rows(path: Path, language: str, account: Account) -> Iterator[tuple[int, Row]]:
-    """Annif's vocabularies have no header: <URI>, label and perhaps a notation."""
-    for number, line in enumerate(read_lines(path, language=language), 1):
-        cells = line.strip().removeprefix("<").replace(">\t", "\t", 1).split("\t")
-        if cells[0]:
-            account.rows[str(path)] += 1
-            yield number, dict(zip(("id", "label", "notation"), cells, strict=False))
 
 
 def _meanings(names: list[str], place: str) -> dict[str, list[str]]:

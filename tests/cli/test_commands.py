@@ -126,3 +126,11 @@ def test_a_closed_pipe_ends_quietly(model):
     command = f"'{sys.executable}' -m textmine predict {model} in.csv | head -1"
     result = subprocess.run(command, shell=True, capture_output=True, text=True)
     assert (len(json_lines(result.stdout)), result.stderr) == (1, "")
+
+
+def test_redirected_output_is_utf8_in_any_locale(folder):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    result = process(
+        "tokenize", "-t", "chinese", "手机😀", "--json", env=environment, encoding="utf-8"
+    )
+    assert "手机" in result.stdout and json.loads(result.stdout)

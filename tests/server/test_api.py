@@ -1,4 +1,5 @@
 import hashlib
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -145,3 +146,22 @@ def test_swapping_the_model_under_load(tmp_path):
         finally:
             done.set()
         assert len(set().union(*clients)) >= 10
+
+
+def test_the_sites_own_origin_passes_behind_a_proxy(client):
+    def status(**headers):
+        own = {name.replace("_", "-"): value for name, value in headers.items()}
+        return client.get("/health", headers={"origin": "https://example.org", **own}).status_code
+
+    assert status(x_forwarded_host="example.org") == status(sec_fetch_site="same-origin") == 200
+    assert status(x_forwarded_host="other.org") == status(sec_fetch_site="same-site") == 403
+
+
+def test_a_half_sent_request_does_not_keep_it_alive(model):
+    with served(model) as (server, client):
+        client.get("/health")
+        with socket.create_connection(("127.0.0.1", client.base_url.port)) as half:
+            half.sendall(b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+            client.get("/health")
+            server.terminate()
+            assert server.wait(30) is not None

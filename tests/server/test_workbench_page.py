@@ -409,6 +409,21 @@ def test_every_screen_fits_and_is_accessible(new_page, bench, language, width):
         check()
 
 
+def test_it_works_under_a_path_prefix(page, bench):
+    def proxy(route):
+        _, prefix, rest = route.request.url.partition("/tools/mine/")
+        assert prefix, route.request.url
+        if not rest.endswith("status") or '"since":""' in route.request.post_data:
+            signed = route.request.headers | {"authorization": f"Bearer {TOKEN}"}
+            route.fulfill(response=route.fetch(url=f"{bench.address}/{rest}", headers=signed))
+
+    page.route("**", proxy)
+    page.goto(f"{bench.address}/tools/mine/#summary")
+    page.frame_locator("iframe").locator("#labels a").first.click()
+    expect(page.locator("article").first).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_the_page_needs_the_token(page, bench):
     assert page.goto(bench.address).status == 401
 

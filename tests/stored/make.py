@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import textmine
+import textmine_svm.model
 from textmine.pipeline.migrations import FORMAT
 
 EXAMPLES = Path(textmine.__file__).parent / "examples"
@@ -82,6 +83,15 @@ RECIPES = {
         "data": {"train": TICKETS, "features": ["desk", "length"], "weight": "length"},
         "model": "svm",
     },
+    "lean": {
+        "data": {"train": ITALIAN},
+        "model": {"name": "svm", "characters": True, "lean": True},
+    },
+    "subjects": {
+        "data": {"unlabelled": PRESS},
+        "ontology": "reputation",
+        "focus": {"subjects": {"Aerolume": None, "Ventalia": None}},
+    },
     "auto": {"data": {"train": CHINESE}},
     "auto-several": {"data": {"train": SEVERAL}},
 }
@@ -147,9 +157,8 @@ def all_shapes(pipelines):
 def write_sample(pipeline, path):
     pipeline.save(path)
     documents = [pipeline.document(text, {"desk": 1, "length": len(text)}) for text in TEXTS]
-    answers = zip(
-        documents, pipeline.predict(documents), pipeline.predict(documents, top=2), strict=True
-    )
+    given, best = (pipeline.predict(documents, top, each_subject=False) for top in (None, 2))
+    answers = zip(documents, given, best, strict=True)
     rows = [
         {"text": text, "given": given["labels"], "best": best["labels"], "scores": best["scores"]}
         for text, given, best in answers
@@ -160,6 +169,7 @@ def write_sample(pipeline, path):
 
 
 if __name__ == "__main__":
+    textmine_svm.model._LARGE = 0  # So that `lean` acts on so small a corpus.
     trained = {name: textmine.train(recipe) for name, recipe in (RECIPES | ENCODED).items()}
     for name, pipeline in trained.items():
         if not (path := FOLDER / f"{name}.textmine").exists():

@@ -23,8 +23,9 @@ def test_answers_as_when_it_was_saved(path):
         json_lines(path.with_suffix(".jsonl").read_text("utf-8")),
     )
     texts = [row["text"] for row in expected]
-    assert [p["labels"] for p in pipeline.predict(texts)] == [row["given"] for row in expected]
-    for found, row in zip(pipeline.predict(texts, top=2), expected, strict=True):
+    given, best = (pipeline.predict(texts, top, each_subject=False) for top in (None, 2))
+    assert [p["labels"] for p in given] == [row["given"] for row in expected]
+    for found, row in zip(best, expected, strict=True):
         assert (found["labels"], found["scores"]) == (
             row["best"],
             pytest.approx(row["scores"], abs=1e-3),

@@ -41,6 +41,10 @@ _LOCAL_SETTINGS = {
 }
 
 
+class ClusterError(TextmineError):
+    """The fault is the cluster's, and not the documents'."""
+
+
 class Cluster:
     """Dask runs a task again if its worker is lost, and each result is taken once, in order."""
 
@@ -111,11 +115,11 @@ class Cluster:
             try:
                 result = first.result()
             except KilledWorker:
-                raise TextmineError(
+                raise ClusterError(
                     "The same task has stopped several workers. Give them more memory."
                 ) from None
             except CancelledError:
-                raise TextmineError(
+                raise ClusterError(
                     "The scheduler was lost. Start it, and run this again."
                 ) from None
             pending.extend(islice(tasks, 1))
@@ -133,7 +137,7 @@ class Cluster:
         self._client.register_plugin(plugin, name=name)
         for problem in self._client.run(_problem, name, on_error="ignore").values():
             if isinstance(problem, str) and problem:
-                raise TextmineError(problem)
+                raise ClusterError(problem)
         return name
 
     def _unregister(self, job: str) -> None:
@@ -167,9 +171,9 @@ class _Job:
 _unpacking = Lock()
 
 
-def _lacking(worker: Any, error: Exception) -> TextmineError:
+def _lacking(worker: Any, error: Exception) -> ClusterError:
     needed = getattr(error, "name", None) if isinstance(error, ImportError) else None
-    return TextmineError(
+    return ClusterError(
         f"The worker {worker.name} at {worker.address} lacks {needed or 'a plugin'} ({error}). "
         "Install the same plugins there as here."
     )

@@ -1,3 +1,3 @@
 """The release. It is here so that no layer has to import the package above it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

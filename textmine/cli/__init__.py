@@ -17,7 +17,9 @@ def main() -> None:
     from .commands import app
 
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # A program reads what is redirected, and expects UTF-8 whatever the locale.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("textmine")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

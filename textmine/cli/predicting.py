@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ..base import progress
 from ..base.errors import TextmineError
-from ..corpus.files import refuse_overwrite, suffix
+from ..corpus.files import locate, refuse_overwrite, suffix
 from .arguments import (
     AsJson,
     DataKeys,
@@ -171,8 +171,12 @@ def _places(spans: list[tuple[int, int]]) -> str:
 
 def serve(
     file: Annotated[
-        Path | None,
-        Argument(metavar="[MODEL_OR_RECIPE]", help="A saved model, or a recipe to work on."),
+        Location | None,
+        Argument(
+            metavar="[MODEL_OR_RECIPE]",
+            parser=locate,
+            help="A saved model, or a recipe to work on.",
+        ),
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8000,
     host: Annotated[str, Option(help="The address. Any but loopback needs a token.")] = "127.0.0.1",

@@ -13,10 +13,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..base.errors import TextmineError, some
-from ..corpus.files import replacing
+from ..corpus.files import locate, replacing
 from .arguments import (
     DataKeys,
     Encoding,
+    Location,
 )
 from .learning import run
 from .predicting import predict
@@ -90,7 +91,8 @@ def _run_quietly(folder: Path) -> Any:
 
 def init(
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Your documents; without, an example.")
+        Location | None,
+        Argument(metavar="[FILE]", parser=locate, help="Your documents; without, an example."),
     ] = None,
     output: Annotated[Path, Option("-o", "--output", help="The recipe to write.")] = Path(
         "recipe.yaml"

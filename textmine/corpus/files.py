@@ -17,6 +17,7 @@ from isal import igzip, isal_zlib
 
 from ..base.errors import TextmineError
 from ..base.limits import TOO_PACKED, most_unpacked
+from . import remote
 
 STANDARD_INPUT = Path("-")
 HTML = ".html", ".htm"
@@ -31,18 +32,14 @@ def locate(name: str | os.PathLike[str]) -> Path:
     """A local path or, for a URL such as `s3://bucket/news.jsonl`, one that goes through fsspec."""
     if not isinstance(name, str) or not _URL.match(name):
         return name if hasattr(name, "protocol") else Path(name)  # type: ignore[return-value]
-    from upath import UPath
-
-    try:
-        path: Any = UPath(name)
-        path.exists()  # Fails now if a package, a credential or the network is missing.
-    except Exception as error:  # Each store has exceptions of its own.
-        raise TextmineError(f"{name}: cannot be reached: {error}") from None
+    path = remote.reach(name)
     return Path(path.path) if path.protocol in ("file", "local") else path
 
 
 def shown(path: Path) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
+    if path == STANDARD_INPUT:
+        return "standard input"
+    return str(path) if isinstance(path, Path) else remote.without_secrets(path)
 
 
 def suffix(path: Path) -> str:
@@ -87,7 +84,7 @@ def _open(path: Path) -> Any:
     if path == STANDARD_INPUT:
         # A reader of our own: Python cannot exit while a thread waits on the one in `sys.stdin`.
         return open(sys.stdin.fileno(), "rb", closefd=False)
-    file = path.open("rb")
+    file: Any = path.open("rb") if isinstance(path, Path) else remote.opened(path)
     return file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)
 
 
@@ -112,34 +109,37 @@ def refuse_overwrite(output: Path, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write under a temporary name, and rename only once everything is on disk."""
-    target = path.resolve()
-    local = isinstance(path, Path)
-    temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    """What was there stays until everything has been written."""
     try:
-        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-            with path.open("wb") as file:
-                yield file
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with temporary.open("xb" if local else "wb") as file:
-                if local and target.exists():
-                    shutil.copymode(target, temporary)
-                yield file
-                file.flush()
-                if local:
-                    os.fsync(file.fileno())
-            if local:
-                temporary.replace(target)
-            else:
-                temporary.rename(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+        with _replacing(path) if isinstance(path, Path) else remote.uploading(path) as file:
+            yield file
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise TextmineError(f"{path}: cannot be written: {error.strerror or error}.") from None
+        raise TextmineError(
+            f"{shown(path)}: cannot be written: {error.strerror or error}."
+        ) from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    temporary = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with temporary.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager

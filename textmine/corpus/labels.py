@@ -31,7 +31,7 @@ _EMPTY_LISTS = {"set()", "()", "character(0)"}
 _QUOTED_ITEM = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'"""
 _ITEM = re.compile(rf"\s*(?:{_QUOTED_ITEM}|([^,;]+))", re.S)
 _NUMBERS = re.compile(r"(?:[\d.\s]|True|False)+")
-_WRAPPERS = "choices", "cats", "labels", "label", "name", "value", "text", "id"
+_WRAPPERS = "uri", "choices", "cats", "labels", "label", "name", "value", "text", "id"
 """The fields in which annotation tools put a label, or a list of them."""
 _YES = {"1", "true", "t", "yes", "y", "x", "sì", "si", "vero", "是", "✓"}
 _NO = {"0", "false", "f", "no", "n", "falso", "否", "", "-1"}

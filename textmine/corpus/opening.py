@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from ..base.errors import TextmineError
 from .account import Account, Omission, short_name
@@ -129,7 +129,7 @@ class Opener:
             streams = self.once and all(reader.streams for reader in self.candidates(source))
             origin = Origin.LIVE if streams else Origin.PIPED
             if not streams:
-                readable = source._replace(path=Path(_spooled(source.path).name))
+                readable = source._replace(path=_spooled(source.path)[0])
         try:
             reader, file = self.opened(readable, account, origin)
             yield from (Read(source, rows, reader.whole_files) for rows in reader.rows(file))
@@ -152,10 +152,10 @@ def is_pipe(source: Source) -> bool:
 
 
 @cache
-def _spooled(pipe: Path) -> Any:
-    """A temporary copy of a pipe, which can be read only once."""
-    copy = NamedTemporaryFile(suffix=suffix(pipe))  # noqa: SIM115  (kept until exit)
-    with open_bytes(pipe) as file:
-        shutil.copyfileobj(file, copy)
-    copy.flush()
-    return copy
+def _spooled(pipe: Path) -> tuple[Path, object]:
+    """A copy of a pipe, which can be read only once, and what keeps it until exit."""
+    folder = TemporaryDirectory()
+    copy = Path(folder.name, f"piped{suffix(pipe)}")
+    with open_bytes(pipe) as file, copy.open("wb") as written:  # Windows opens no file twice.
+        shutil.copyfileobj(file, written)
+    return copy, folder

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from ..base.cluster import Cluster, ClusterError
 from ..base.errors import TextmineError
 from ..base.parallel import map_live, map_ordered
 from .account import Account
@@ -17,9 +18,6 @@ from .documents import Batch, batched
 from .opening import is_pipe
 from .reader import Extent
 from .sources import Source
-
-if TYPE_CHECKING:
-    from ..base.cluster import Cluster
 
 LEAST_BYTES, MOST_BYTES = 1 << 20, 1 << 25
 """The size of a shard."""
@@ -78,6 +76,8 @@ def _results(
         for result in run(read, shards):
             yield result
             done += 1
+    except ClusterError:
+        raise
     except TextmineError:
         # A shard needs to know how much comes before it only to number documents or to name the
         # line of a mistake, so that is counted only now.

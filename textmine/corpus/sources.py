@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from ..base.errors import TextmineError
-from .files import HTML, STANDARD_INPUT
+from . import remote
+from .files import HTML, STANDARD_INPUT, shown
 from .lines import Part
 from .reader import Reader
 from .rows import Row
@@ -62,7 +63,7 @@ def find_sources(paths: Iterable[Path], label_folder: int | None = None) -> list
     for path in paths:
         root, matches = _local(path) if isinstance(path, Path) else _remote(path)
         if not matches:
-            raise TextmineError(f"{path}: no such file or folder. Check the path.")
+            raise TextmineError(f"{shown(path)}: no such file or folder. Check the path.")
         if matches != [path]:
             matches = [m for m in matches if not any(map(_CLUTTER.fullmatch, _below(root, m)))]
         files = list(dict.fromkeys(file for match in matches for file in _walk(match, ())))
@@ -135,6 +136,9 @@ def _local(path: Path) -> tuple[Path, list[Path]]:
 
 def _remote(path: Any) -> tuple[Path, list[Path]]:
     """The same for a URL."""
+    path.fs.invalidate_cache()  # Or objects that were added since the last look would be missed.
+    if path.protocol in remote.WEB and not glob.has_magic(path.path):
+        return path.parent, [path] if path.exists() else []
     if path.exists():
         return path if path.is_dir() else path.parent, [path]
     root = next((parent for parent in path.parents if not glob.has_magic(parent.path)), path)
@@ -142,7 +146,7 @@ def _remote(path: Any) -> tuple[Path, list[Path]]:
 
 
 def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    if not path.is_dir():
+    if getattr(path, "protocol", "") in remote.WEB or not path.is_dir():
         yield path
     elif (real := path.resolve()) not in above:  # A link may lead back up.
         for child in sorted(path.iterdir()):

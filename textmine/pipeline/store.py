@@ -19,6 +19,7 @@ import numpy as np
 from ..base.component import Component, part_key
 from ..base.errors import TextmineError
 from ..base.version import VERSION
+from ..corpus import remote
 from ..corpus.files import check_archive
 from ..recipe.registry import Registry
 from .migrations import FORMAT, migrate
@@ -79,7 +80,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
     if not path.is_file():
         raise TextmineError(f"{path}: no such model file. `textmine train` makes one.")
     try:
-        with path.open("rb") if isinstance(path, Path) else io.BytesIO(path.read_bytes()) as file:
+        with path.open("rb") if isinstance(path, Path) else remote.opened(path) as file:
             yield file
     except (TextmineError, PermissionError):
         raise

@@ -21,6 +21,7 @@ from ..corpus.label_style import LabelStyle
 from ..corpus.labels import label_ids
 from ..corpus.layout import UnclearLines
 from ..corpus.overview import Overview, examples
+from ..corpus.remote import whole_address
 from ..corpus.sources import find_sources, splits
 from ..text.languages import guess_language
 from .loading import data_keys, tokenizer_for
@@ -118,6 +119,8 @@ def draft(file: Path, folder: Path, wishes: Wishes) -> Draft:
 
 def _seen_from(folder: Path, path: Path) -> str:
     """An absolute path stays so, unless it lies within an absolute folder."""
+    if not isinstance(path, Path):
+        return whole_address(path)
     if path.is_absolute() and not path.is_relative_to(folder):
         return path.as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()

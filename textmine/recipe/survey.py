@@ -76,6 +76,8 @@ class Survey:
     def _may_be_labels(self, name: str) -> bool:
         profile, role = self._profiles[name], self._roles[name]
         distinct = len(profile.counts)
+        if role is Role.LABELS and distinct and all("://" in cell for cell in profile.counts):
+            return True  # A thesaurus has so many concepts that few need repeat.
         if look_like_ids(distinct, profile.filled):
             return (
                 len({item for cell in profile.counts for item in cell.split("; ")}) < distinct / 2

@@ -84,14 +84,13 @@ class Guard:
 
     def _refusal(self, headers: dict[bytes, bytes], scope: Any) -> _Reply | None:
         host = headers.get(b"host", b"").decode("latin-1")
-        origin = headers.get(b"origin")
         try:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:
             name = ""
         if not self.token and not is_loopback(name):
             return _Reply(400, "Use localhost, or start the server with --token.")
-        if origin is not None and origin.decode("latin-1").partition("://")[2] != host:
+        if _is_from_elsewhere(headers):
             return _Reply(403, "Requests from other sites are refused.")
         if self.token and not self._authorised(headers, scope):
             return _sign_in(scope, self.token)
@@ -105,6 +104,15 @@ class Guard:
         return by_cookie or hmac.compare_digest(headers.get(b"authorization", b""), self._bearer)
 
 
+def _is_from_elsewhere(headers: dict[bytes, bytes]) -> bool:
+    """A proxy may rewrite the Host. No page can forge either of the other two headers."""
+    if b"origin" not in headers or headers.get(b"sec-fetch-site") == b"same-origin":
+        return False
+    forwarded = headers.get(b"x-forwarded-host", b"").partition(b",")[0]
+    own = filter(None, (headers.get(b"host"), forwarded))
+    return headers[b"origin"].partition(b"://")[2] not in own
+
+
 def _cookie_name(scope: Any) -> str:
     """A browser has one set of cookies for all of a host's ports."""
     _, port = scope["server"]
@@ -116,7 +124,7 @@ def _sign_in(scope: Any, token: str) -> _Reply:
     given = parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0]
     if scope["path"] == "/" and hmac.compare_digest(quote(given, safe=""), token):
         cookie = f"{_cookie_name(scope)}={token}; HttpOnly; SameSite=Strict; Path=/"
-        return _Reply(303, "Signed in.", ((b"set-cookie", cookie.encode()), (b"location", b"/")))
+        return _Reply(303, "Signed in.", ((b"set-cookie", cookie.encode()), (b"location", b"./")))
     challenge = (b"www-authenticate", b"Bearer")
     return _Reply(
         401, "Open the address with its token, or send `Authorization: Bearer TOKEN`.", (challenge,)

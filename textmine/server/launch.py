@@ -19,6 +19,8 @@ from .guard import Guard, is_loopback
 from .watching import Watched
 
 _TOKEN_BYTES = 18
+_SHUTDOWN_SECONDS = 5
+"""Requests under way get so long to end. One that was half sent never would."""
 
 
 def serve(
@@ -83,5 +85,11 @@ def _run(app: Guard, listener: socket.socket, closing: Event | None = None) -> N
             super().handle_exit(sig, frame)
 
     gc.freeze()
-    config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
     Server(config).run([listener])

@@ -8,13 +8,14 @@ from threading import Thread
 from typing import Any
 
 from ..base.errors import TextmineError, printable
+from ..corpus import remote
 from ..features.featurizer import UnreadableDocument
 from ..pipeline.explanation import explain
 from ..pipeline.pipeline import Pipeline, load
 from ..pipeline.prediction import predictions
 from ..recipe.registry import Registry
 
-_SECONDS = 0.25
+_SECONDS, _REMOTE_SECONDS = 0.25, 5
 """Between two looks at the file."""
 _log = logging.getLogger("textmine")
 
@@ -32,15 +33,17 @@ class Watched:
 
     def _stamp(self) -> Any:
         try:
+            if not isinstance(self._path, Path):
+                return remote.version(self._path)
             found = self._path.stat()
-        except OSError:
+        except Exception:  # Each store has exceptions of its own.
             return None
         return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
     def _follow(self) -> None:
         stamp = self._tried
         while True:
-            time.sleep(_SECONDS)
+            time.sleep(_SECONDS if isinstance(self._path, Path) else _REMOTE_SECONDS)
             before, stamp = stamp, self._stamp()
             if stamp != self._tried and stamp == before:  # It may still be being copied otherwise.
                 self._tried = stamp

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -175,14 +176,19 @@ def _aliases(
     return aliases
 
 
-def _language(concepts: Iterable[Concept], wanted: str) -> str:
+def _language(concepts: Collection[Concept], wanted: str) -> str:
     present = Counter(
         primary(tag) for c in concepts for tag in {*c.names, *c.keywords, *c.synonyms}
     )
     if not wanted:
-        if "en" in present:
-            return "en"
-        return max(sorted(present), key=present.__getitem__, default="")
+        # Names may be untagged, or made from their IRIs, so keywords tell the language best.
+        worded = Counter(
+            primary(tag) for c in concepts for tag in {*c.keywords, *c.synonyms} if tag
+        )
+        present = worded or present
+        return (
+            "en" if "en" in present else max(sorted(present), key=present.__getitem__, default="")
+        )
     # A few untagged labels do not make a file with tags usable in every language.
     if present and primary(wanted) not in present and present[""] < max(present.values()):
         languages = ", ".join(sorted(filter(None, present)))
@@ -194,10 +200,26 @@ def _language(concepts: Iterable[Concept], wanted: str) -> str:
 
 
 def in_language(texts: Mapping[str, Value], language: str) -> list[Value]:
-    """Those with exactly the tag, then those of its regional forms, then the untagged."""
+    """Those with exactly the tag, then its other forms (first in its script), then untagged."""
     tags = [tag for tag in texts if not tag or primary(tag) == primary(language)]
-    tags.sort(key=lambda tag: (tag.lower() != language.lower(), tag == "", tag))
-    return [texts[tag] for tag in tags]
+
+    def remoteness(tag: str) -> tuple[bool, bool, bool, bool, str]:
+        is_other, is_regional = tag.lower() != language.lower(), _script(tag) not in tag.title()
+        return is_other, not tag, _script(tag) != _script(language), is_regional, tag
+
+    return [texts[tag] for tag in (sorted(tags, key=remoteness) if len(tags) > 1 else tags)]
+
+
+@cache
+def _script(tag: str) -> str:
+    """The one that a tag states, or else its likeliest by CLDR."""
+    from babel.core import get_global
+
+    language, *others = re.split("[-_]", tag.lower())
+    if stated := [part.title() for part in others if len(part) == len("Hans")]:
+        return stated[0]
+    likely, forms = get_global("likely_subtags"), [f"{language}_{part.upper()}" for part in others]
+    return next((likely[form].split("_")[1] for form in (*forms, language) if form in likely), "")
 
 
 def _all(texts: Mapping[str, list[str]], language: str) -> list[str]:

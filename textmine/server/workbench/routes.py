@@ -1,6 +1,7 @@
 """The workbench's page and the requests that it makes."""
 
 import asyncio
+import mimetypes
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,8 @@ from .review import SHOWN_CHARACTERS, Kind
 from .session import Workbench
 
 _STATIC = Path(__file__).parent / "static"
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+"""Windows' registry may say otherwise, and a browser then refuses the file."""
 _FRAMED = {
     "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; "
     "frame-ancestors 'self'"
@@ -56,6 +59,8 @@ def create_app(desk: Desk, token: str, project: str) -> Guard:
     app.mount("/workbench", create_workbench(desk))
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "workbench.html"))
     app.get("/static/base.css", include_in_schema=False)(lambda: FileResponse(STYLE))
+    for extension, kind in _TYPES.items():
+        mimetypes.add_type(kind, extension)
     app.mount("/static", StaticFiles(directory=_STATIC))
     return Guard(app, token, streamed="/workbench/upload")
 

@@ -54,7 +54,7 @@ def page(trained: Trained, board: Board, grouping: Grouping, words: Catalogue) -
         values = {facet.title: facet.values[place] for facet, place in where.items()}
         values |= {} if label is None else {_LABEL: found.labels.ids[label]}
         figure = json.dumps(grouping.model_dump() | {"values": values}, ensure_ascii=False)
-        return f"/#documents?{urlencode({'figure': figure}, errors='replace')}"
+        return f"../#documents?{urlencode({'figure': figure}, errors='replace')}"
 
     def sources(rows: Array) -> Iterator[Source]:
         for document in map(board.collection.documents.__getitem__, rows):

@@ -11,7 +11,7 @@ export class Unreachable extends Error {}
 
 /** @param {string} path @param {RequestInit} options */
 export async function request(path, options = {}) {
-  const response = await fetch(`/workbench${path}`, options).catch(() => null);
+  const response = await fetch(`workbench${path}`, options).catch(() => null);
   const cutOff = !response ? "down" : response.status === UNAUTHORIZED ? "token" : "";
   if (cutOff !== state.cutOff) update({ cutOff });
   if (!response || cutOff) throw new Unreachable(_("The server does not answer."));

@@ -34,7 +34,7 @@ export function summaryScreen() {
     ["%d/%m/%Y", "31/12/2026"],
     ["%m/%d/%Y", "12/31/2026"],
   ];
-  const source = `/workbench/summary.html?${query}`;
+  const source = `workbench/summary.html?${query}`;
   // A frame that is pointed elsewhere would add a step for Back, so each page gets a new one.
   const key = `${source} ${busy || state.status?.version}`;
   return [

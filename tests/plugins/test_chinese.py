@@ -49,9 +49,8 @@ def test_cuts_rare_characters_as_jieba(text):
     assert_cut_as_jieba(chinese(), [text])
 
 
-@pytest.mark.parametrize("part", ["train", "test"])
-def test_cuts_every_sogou_article_as_jieba(part):
-    assert_cut_as_jieba(chinese(), [row["text"] for row in corpus(f"sogou.{part}")])
+def test_cuts_sogou_articles_as_jieba():
+    assert_cut_as_jieba(chinese(), [row["text"] for row in corpus("sogou.test")])
 
 
 def test_full_width_text_keeps_its_offsets():

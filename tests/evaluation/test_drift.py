@@ -63,6 +63,25 @@ def test_the_command_and_its_floors(folder, model):
             cli("evaluate", "m.textmine", "same.csv", *asked)
 
 
+def test_labels_under_another_name_are_not_passed_over(folder, model):
+    model.save("m.textmine")
+    write_csv("a.csv", [("text", "Desk"), *rows(2, 300)])
+    with pytest.raises(TextmineError, match="'Desk' seems to hold labels"):
+        cli("evaluate", "m.textmine", "a.csv")
+    assert "accuracy" in cli("evaluate", "m.textmine", "a.csv", "--labels", "Desk")
+    assert "No need" in cli("evaluate", "m.textmine", "a.csv", "--floor", "drift=1")
+
+
+def test_only_the_training_file_needs_its_column_of_ids(folder):
+    write_csv("a.csv", [("ref", "text", "labels"), *((n, *r) for n, r in enumerate(rows(1, 60)))])
+    write_csv("b.csv", [("text", "labels"), *rows(2, 40)])
+    data = {"train": "a.csv", "test": "b.csv", "id": "ref"}
+    textmine.train({"data": data, "model": "svm", "tokenizer": "english"}).save("m.textmine")
+    assert "accuracy" in cli("evaluate", "m.textmine", "b.csv")
+    with pytest.raises(TextmineError, match="no column is named 'ref'"):
+        textmine.train({"data": data | {"train": "b.csv"}, "tokenizer": "english"})
+
+
 def test_a_model_of_the_first_release_says_that_it_has_no_reference(folder):
     Path("a.csv").write_text("text\nDue gol nel derby\n")
     with pytest.raises(TextmineError, match="no reference"):

@@ -119,3 +119,12 @@ def test_another_decision_shares_the_matchers_but_not_the_fingerprint():
     assert other.featurizers_ is pipeline.featurizers_ and other.passages is pipeline.passages
     assert other.predict(["Acme plays football"])[0]["labels"] == []
     assert other.fingerprint != fingerprint
+
+
+@pytest.mark.parametrize("doubled, most", [(6, 1), (200, 2)])
+def test_stray_second_labels_leave_the_model_giving_one(doubled, most):
+    rows = [(f"apple pear {n}", ["fruit"]) for n in range(700)]
+    rows += [(f"hammer nail {n}", ["tool"]) for n in range(700)]
+    rows += [(f"apple hammer {n}", ["fruit", "tool"]) for n in range(doubled)]
+    model = textmine.train({"data": {"train": rows}, "model": "svm", "tokenizer": "english"})
+    assert len(model.predict(["apple hammer"])[0]["labels"]) == most

@@ -65,7 +65,7 @@ def evaluate(
     from ..corpus.fields import NoLabels
     from ..corpus.writers import write_rows
     from ..evaluation import results
-    from ..evaluation.assessment import assess, metrics_for
+    from ..evaluation.assessment import assess, column_of_labels, metrics_for
     from ..evaluation.drift import FIGURES
     from ..pipeline.pipeline import load
     from .accounts import print_accounts
@@ -105,6 +105,11 @@ def evaluate(
     except NoLabels as error:
         if against or metrics or labels:
             raise
+        if column := column_of_labels(pipeline, corpus):
+            raise TextmineError(
+                f"The column {column!r} seems to hold labels. Name it with --labels to measure "
+                "the model, or give --floor drift=1 to look only for drift."
+            ) from None
         if limits:
             raise TextmineError(
                 f"{error} Without labels, --floor takes: {some(FIGURES)}."

@@ -45,6 +45,8 @@ class Corpus:
     """Whether a document without an id gets its number."""
     whole: bool = True
     """False for a shard, which may be empty."""
+    needs_ids: bool = False
+    """Insist on the column of ids, if `columns` names one."""
     account: Account = field(default_factory=Account)
     """Of the latest reading."""
 
@@ -127,7 +129,7 @@ class Corpus:
                     self._number(batch.ids, count, among_ids=fields.has_ids)
                 count += len(batch.ids)
                 yield batch, read.rows.size // len(batch.ids) + CELL_BYTES * len(batch.columns[0])
-            fields.check(self.account)
+            fields.check(self.account, self.needs_ids)
         if not count and self.whole and any(s.table is None for s in self.sources):
             reasons = " ".join(map(str.strip, self.account.lines()[1:])) or "Check the export."
             raise TextmineError(

@@ -75,7 +75,7 @@ class Fields:
                 account.unread.add(1, [f"{self._place}, line {line}"])
         return Batch.of(documents)
 
-    def check(self, account: Account) -> None:
+    def check(self, account: Account, needs_ids: bool) -> None:
         """Once all its rows are read: raise an error if the source lacks a column."""
         columns, needed = self._columns, []
         if not self._present or self._source.part:
@@ -87,7 +87,7 @@ class Fields:
             needed += [("flags", name) for name in columns.flags]
         elif self._labelled:
             needed.append(("labels", columns.labels))
-        if self._labelled and columns.id != "id":
+        if needs_ids and columns.id != "id":
             needed.append(("id", columns.id))
         for role, name in needed:
             if name not in self._found:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import compress
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.documents import Batch
 from ..corpus.fields import NoLabels
 from ..corpus.label_style import Labels, LabelStyle
-from ..corpus.labels import NONE, label_key
+from ..corpus.labels import NONE, label_key, labels_in
 from ..decision.rules import Ranking
 from ..models.contracts import Metric
 from ..models.outcome import Outcome
@@ -29,6 +30,7 @@ from .figures import PER_LABEL, default_metrics, figures
 from .intervals import add_intervals
 from .results import Assessed, Assessment, Changed
 
+_GLANCED_ROWS = 200
 _EXCERPT = 300
 
 
@@ -173,6 +175,19 @@ def _fill(
         if len(answers) == 2:
             changed |= {start + row: change for row, change in _changes(judged, *sheets)}
     return counted({Remark.UNLABELLED: unlabelled, Remark.WEIGHTLESS: weightless}), changed
+
+
+def column_of_labels(pipeline: Pipeline, corpus: Corpus) -> str | None:
+    """A column of the first rows that mostly holds this model's labels, whatever it is called."""
+    known = set(map(label_key, [*pipeline.labels_, *pipeline.names_]))
+    rows = next(corpus.rows()).rows
+    for name in rows.names:
+        with suppress(ValueError):
+            cells = map(labels_in, rows.column(name)[:_GLANCED_ROWS])
+            labels = Counter(label_key(label) in known for cell in cells for label in cell)
+            if labels[True] > labels[False]:
+                return name
+    return None
 
 
 def _label_style(pipeline: Pipeline, corpus: Corpus) -> Callable[[Sequence[str]], Labels]:

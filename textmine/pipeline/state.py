@@ -131,8 +131,9 @@ class StateReader:
                 raise LookupError(f"none that is loaded has its part {name!r}.")
             return classes[plugin]
         except LookupError as error:
-            is_local = plugin.endswith(".py")
-            remedy = f"Name its file with --plugin {plugin}" if is_local else "Install it"
+            remedy = "Install it"
+            if plugin.endswith(".py"):
+                remedy = f"Name its file with --plugin {plugin}, or in Python with `plugins=`"
             raise TextmineError(
                 f"{self._place} needs the plugin {plugin}: {error} {remedy}."
             ) from None

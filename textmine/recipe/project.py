@@ -91,7 +91,8 @@ class Project:
         data, tokenizer = self.recipe.data, self.recipe.tokenizer
         readers = self.registry.components("reader")
         language = tokenizer.language if tokenizer else ""
-        return Corpus(self.sources(part), data, readers, language, labelled=part != "unlabelled")
+        labelled, needs_ids = part != "unlabelled", part == "train"
+        return Corpus(self.sources(part), data, readers, language, labelled, needs_ids=needs_ids)
 
     def featurizers(self, needs: Set[str]) -> Featurizers:
         """New ones, that have learned nothing, for models with these needs."""

@@ -18,6 +18,8 @@ from .counted import CountedCorpus
 _FEW_SEVERAL, _RARE_SEVERAL = 5, 0.05
 """With fewer documents of several labels, and a smaller share, one slip of a key would turn the
 whole model into one that judges each label alone, which is worse where labels compete."""
+_STRAY_SEVERAL = 0.005
+"""A share so small is of slips, however many documents that makes."""
 
 
 class LabelTable:
@@ -101,8 +103,9 @@ class LabelTable:
     def exceptions(self) -> Array:
         """The training rows that have several labels, if they are too few to learn that from."""
         several = self.train[row_sizes(self.matrix)[self.train] > 1]
-        is_rare = len(several) < min(_FEW_SEVERAL, _RARE_SEVERAL * len(self.train))
-        return several if is_rare else several[:0]
+        share = len(several) / max(len(self.train), 1)
+        are_few = len(several) < _FEW_SEVERAL and share < _RARE_SEVERAL
+        return several if are_few or share < _STRAY_SEVERAL else several[:0]
 
     @cached_property
     def taught(self) -> Sparse:

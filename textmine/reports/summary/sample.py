@@ -54,7 +54,7 @@ class Sample:
 
     def offer(self, row: int, own_id: str, subject: str, texts: Iterable[str]) -> None:
         """A prediction that has one of the `ids`."""
-        parts = "\0".join(_plain(text)[:_COMPARED_CHARACTERS] for text in texts)
+        parts = "\0".join(text[:_COMPARED_CHARACTERS] for text in texts)
         self._candidates[own_id].append((row, subject, parts))
 
     def matches(self) -> list[list[int]]:
@@ -89,7 +89,7 @@ class Sample:
         alike = [
             (row, subject, text)
             for row, subject, text in candidates
-            if not check.cells or all(part in check.cells for part in text.split("\0"))
+            if not check.cells or all(_plain(part) in check.cells for part in text.split("\0"))
         ]
         if not alike:
             raise TextmineError(
@@ -97,7 +97,8 @@ class Sample:
                 f"{excerpt(candidates[0][2], 60)!r}. It was edited, or is of another export. "
                 + _NUMBERED
             )
-        alike = [each for each in alike if not each[1] or check.subject in ("", each[1])]
+        if wanted := label_key(check.subject):
+            alike = [each for each in alike if label_key(each[1]) in ("", wanted)]
         if len({(subject, text) for _, subject, text in alike}) != 1:
             raise TextmineError(
                 f"{check.place}: {len(alike)} predictions fit the id {check.id!r}. The sample "
@@ -154,9 +155,8 @@ def _columns(path: Path, table: Rows) -> tuple[str, str]:
             raise TextmineError(f"{shown(path)}: a sample needs the columns id, text and labels.")
         return "id", labels
     before_suggestion = names[names.index(table.keys(SUGGESTED)[0]) - 1]
-    return "id" if table.has("id") else names[0], "labels" if table.has(
-        "labels"
-    ) else before_suggestion
+    id_column = "id" if table.has("id") else names[0]
+    return id_column, "labels" if table.has("labels") else before_suggestion
 
 
 def _cells(row: Row, table: Rows) -> str:
@@ -167,4 +167,5 @@ def _cells(row: Row, table: Rows) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.split())
+    """Its letters and digits, since an editor may change spaces, quotes and composed accents."""
+    return "".join(filter(str.isalnum, label_key(text)))

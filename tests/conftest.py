@@ -69,3 +69,8 @@ def new_page(chromium, folder):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on the tests' names, and packed bytes hold the time of their packing."""
+    return argname if isinstance(val, bytes) else None

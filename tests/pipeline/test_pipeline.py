@@ -126,5 +126,6 @@ def test_stray_second_labels_leave_the_model_giving_one(doubled, most):
     rows = [(f"apple pear {n}", ["fruit"]) for n in range(700)]
     rows += [(f"hammer nail {n}", ["tool"]) for n in range(700)]
     rows += [(f"apple hammer {n}", ["fruit", "tool"]) for n in range(doubled)]
-    model = textmine.train({"data": {"train": rows}, "model": "svm", "tokenizer": "english"})
+    recipe = {"model": "svm", "tokenizer": "english", "decision": {"none": False}}
+    model = textmine.train({"data": {"train": rows}, **recipe})
     assert len(model.predict(["apple hammer"])[0]["labels"]) == most

@@ -3,7 +3,6 @@
 from textmine import Input
 from textmine.toolkit import Row, Unread, limits
 
-TOO_LARGE = f"a document may have {limits.DOCUMENT_BYTES >> 20} MB at most. Split it."
 _CHUNK_BYTES = 1 << 20
 _NO_TEXT = "The file has no text. If it is a scan, it needs OCR."
 
@@ -22,12 +21,16 @@ def under_title(title: str | None, body: str) -> str:
     return body if not title or body.lstrip().startswith(title) else f"{title}\n\n{body}"
 
 
-def content(file: Input) -> bytes:
+def too_large(most_bytes: int) -> ValueError:
+    return ValueError(f"a document may have {most_bytes >> 20} MB at most. Split it.")
+
+
+def content(file: Input, most_bytes: int = limits.DOCUMENT_BYTES) -> bytes:
     data = bytearray()
     with file.open() as opened:
         size = file.path.stat().st_size if file.path.is_file() else 0
-        while max(size, len(data)) <= limits.DOCUMENT_BYTES:
+        while max(size, len(data)) <= most_bytes:
             if not (chunk := opened.read(_CHUNK_BYTES)):
                 return bytes(data)
             data += chunk
-    raise ValueError(TOO_LARGE)
+    raise too_large(most_bytes)

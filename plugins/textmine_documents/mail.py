@@ -8,7 +8,7 @@ from typing import Any
 from textmine import Input, Reader
 from textmine.toolkit import Omission, Row, Unread, html_text, likeness, limits, short_name
 
-from .document import TOO_LARGE, content, document, under_title
+from .document import content, document, too_large, under_title
 
 _MBOX_LINE = re.compile(rb"From \S* .*\d\d:\d\d.*\d{4}|From (\S+ ?)?\s*$")
 _ESCAPED = re.compile(rb">+From ")
@@ -41,7 +41,7 @@ class Mail(Reader):
 
     def read(self, file: Input) -> Iterator[Row]:
         if file.extension == ".eml":
-            yield _message(content(file), file)
+            yield _message(content(file, limits.MAIL_BYTES), file)
             return
         for number, message in _messages(file):
             row = _message(message, file)
@@ -60,8 +60,8 @@ def _messages(file: Input) -> Iterator[tuple[int, bytes]]:
                 number, message = number + 1, bytearray()
             else:
                 message += line[1:] if _ESCAPED.match(line) else line
-            if len(message) > limits.DOCUMENT_BYTES:
-                raise ValueError(TOO_LARGE)
+            if len(message) > limits.MAIL_BYTES:
+                raise too_large(limits.MAIL_BYTES)
     if message.strip():
         yield number, bytes(message)
 

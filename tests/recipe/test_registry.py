@@ -1,9 +1,10 @@
+import sys
 from pathlib import Path
 
 import pytest
 
 import textmine
-from support import cli, json_lines
+from support import cli, json_lines, process
 from textmine.recipe.registry import Registry
 
 PLUGIN = '''
@@ -74,3 +75,16 @@ def test_faulty_plugins_are_named_and_the_rest_works(folder, monkeypatch):
     ] == ["money"]
     with pytest.raises(LookupError, match=r"(?=.*acme_twin)(?=.*textmine_llda)"):
         Registry().find("model", "llda")
+
+
+def test_a_signal_to_stop_during_a_plugins_import_ends_the_command(folder):
+    Path("slow.py").write_text("import signal\nsignal.raise_signal(signal.SIGTERM)\n")
+    stopped = process("plugins", "--plugin", "slow.py")
+    assert (stopped.returncode, stopped.stderr) == (143, "")
+
+
+def test_a_file_whose_reader_failed_to_load_goes_to_no_other(folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "textmine_formats", None)
+    Path("a.jsonl").write_text('{"text": "oil", "labels": "a"}\n')
+    with pytest.raises(textmine.TextmineError, match="no reader is installed"):
+        textmine.train({"data": {"train": "a.jsonl"}, "tokenizer": "english"})

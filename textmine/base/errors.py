@@ -1,4 +1,4 @@
-"""The one exception for mistakes that a user can mend, and users' text as messages show it."""
+"""The exceptions that end a command, and users' text as messages show it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class TextmineError(Exception):
     """A mistake in a recipe, a file or a command. The message names the place and the remedy."""
+
+
+class Terminated(SystemExit):
+    """The process has been told to stop. Unlike a plugin's own exit, this must end the command."""
 
 
 def choices(name: str, valid: Iterable[str]) -> str:

@@ -6,7 +6,9 @@ UNPACKED_RATIO, UNPACKED_BYTES = 200, 256 << 20
 RECIPE_CHARACTERS, RECIPE_VALUES, RECIPE_LEVELS = 1_000_000, 100_000, 30
 HTML_LEVELS = 10_000
 DOCUMENT_BYTES = 500 << 20
-"""Of a PDF, a word processor's file or an e-mail."""
+"""Of a PDF or a word processor's file."""
+MAIL_BYTES = 150 << 20
+"""Of one message. Parsing it takes about ten times its size in memory."""
 SHEET_CELLS = 4_000_000
 """Up to a sheet's last row and column with a value, or one for each byte of its XML."""
 ONTOLOGY_LEVELS = 200

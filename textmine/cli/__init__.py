@@ -5,8 +5,9 @@ import logging
 import os
 import signal
 import sys
+from typing import NoReturn
 
-from ..base.errors import TextmineError, printable
+from ..base.errors import Terminated, TextmineError, printable
 
 
 def main() -> None:
@@ -14,8 +15,6 @@ def main() -> None:
     gc.set_threshold(20_000)  # Collections during imports and batches only cost time.
     # Arrow's own allocator keeps twice what a wide Parquet file needs.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    from .commands import app
-
     for stream in (sys.stdout, sys.stderr):
         # A program reads what is redirected, and expects UTF-8 whatever the locale.
         encoding = None if stream.isatty() else "utf-8"
@@ -23,10 +22,13 @@ def main() -> None:
     log = logging.getLogger("textmine")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    # Unwinding, unlike the default, removes the temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, _terminate)
     try:
+        from .commands import app
+
         app(prog_name="textmine")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except TextmineError as error:
         sys.exit(f"Error: {printable(str(error))}")
     except MemoryError:
@@ -36,3 +38,8 @@ def main() -> None:
         sys.exit(f"Error: {place}{error.strerror or error}.")
     finally:
         gc.freeze()  # Spares the collection at exit, which would walk through all of numba.
+
+
+def _terminate(number: int, _: object) -> NoReturn:
+    """Unwinding, unlike the default, removes the temporary files."""
+    raise Terminated(128 + number)

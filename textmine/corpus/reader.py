@@ -186,10 +186,10 @@ def candidates(path: Path, readers: Sequence[type[Reader]]) -> list[type[Reader]
 
 def reader_for(file: Input, able: Sequence[type[Reader]]) -> Reader:
     """The one among a file's `candidates`."""
+    if not any(file.extension in reader.suffixes or reader.likeness(file) for reader in able):
+        raise TextmineError(f"{file}: no reader is installed for it. See `textmine plugins`.")
     if len(able) == 1:
         return able[0]()
-    if not able:
-        raise TextmineError(f"{file}: no reader is installed for it. See `textmine plugins`.")
     if not all(map(looks, able)):
         names = " and ".join(reader.name for reader in able)
         raise TextmineError(

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pluggy
 
 from ..base.component import Component
-from ..base.errors import TextmineError, choices
+from ..base.errors import Terminated, TextmineError, choices
 from ..base.options import options_of
 from ..base.plugin_files import import_file
 from ..base.version import VERSION
@@ -108,6 +108,8 @@ class Registry:
             offered = [(k, c) for k in HOOKS for c in self._offered(module, k)]
             if not offered:
                 raise TypeError("it offers no component; mark its hooks with @textmine.hookimpl")
+        except Terminated:
+            raise
         except (Exception, SystemExit) as error:
             self.faults[plugin.name] = f"{type(error).__name__}: {error}"
             return False

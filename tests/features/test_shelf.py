@@ -10,6 +10,17 @@ from textmine.features import shelf
 COUNTS = topical_counts(0, documents=40, terms=12, length=6)[0] * np.array([1] * 11 + [70_000])
 
 
+def rows_loaded_from_disk(monkeypatch, recipe, batch, part):
+    """Of each load, when the counts are on disk. The model must be the one trained in memory."""
+    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
+    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", batch)
+    monkeypatch.setattr(shelf, "IN_MEMORY", 100)
+    monkeypatch.setattr(shelf, "_PART", part)
+    monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
+    assert textmine.train(recipe).fingerprint == expected
+    return sizes
+
+
 @given(st.lists(st.integers(0, 39), max_size=50), st.permutations(range(12)), st.integers(1, 200))
 def test_a_shelf_reads_as_the_matrix_would(monkeypatch, rows, columns, room):
     monkeypatch.setattr(shelf, "IN_MEMORY", room)
@@ -40,12 +51,7 @@ def test_a_corpus_past_memory_gives_the_same_model(monkeypatch, model, whole):
     }
     monkeypatch.setattr("textmine.models.folds._SMALL_ENTRIES", 100)
     monkeypatch.setattr("textmine.training.habits._DOCUMENTS", 100)
-    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
-    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 25)
-    monkeypatch.setattr(shelf, "IN_MEMORY", 100)
-    monkeypatch.setattr(shelf, "_PART", 200)
-    monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
-    assert textmine.train(recipe).fingerprint == expected
+    sizes = rows_loaded_from_disk(monkeypatch, recipe, batch=25, part=200)
     assert max(sizes) == 600 if whole else max(sizes) < 130  # Only what is held out.
 
 
@@ -60,10 +66,5 @@ def test_the_default_model_needs_no_block_whole(monkeypatch):
         "textmine_svm.parts.IN_MEMORY": 100,
     }.items():
         monkeypatch.setattr(name, value)
-    expected, sizes, load = textmine.train(recipe).fingerprint, [], shelf.Selection.load
-    monkeypatch.setattr("textmine.corpus.corpus.BATCH_DOCUMENTS", 100)
-    monkeypatch.setattr(shelf, "IN_MEMORY", 100)
-    monkeypatch.setattr(shelf, "_PART", 2000)
-    monkeypatch.setattr(shelf.Selection, "load", lambda s: sizes.append(len(s.rows)) or load(s))
-    assert textmine.train(recipe).fingerprint == expected
+    sizes = rows_loaded_from_disk(monkeypatch, recipe, batch=100, part=2000)
     assert max(sizes) < 320  # What is held out.
